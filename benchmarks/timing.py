@@ -1,0 +1,43 @@
+"""What the benchmark scripts share: timing after a warm-up, and a Markdown table of ratios."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterable
+
+from threadpoolctl import threadpool_limits
+
+
+def seconds(
+    work: Callable[[], object],
+    clock: Callable[[], float] = time.process_time,
+    budget: float = 1.0,
+    warm_up: bool = True,
+) -> float:
+    """The median time of as many runs as fit the budget, at least one, with one BLAS thread.
+
+    The default clock is the CPU time of the whole process. Pass `time.thread_time` to leave out
+    the JVM's compiler and collector, or `time.perf_counter` for wall time.
+    """
+    with threadpool_limits(1):
+        if warm_up:
+            work()
+        times: list[float] = []
+        while not times or sum(times) < budget:
+            start = clock()
+            work()
+            times.append(clock() - start)
+    return statistics.median(times)
+
+
+def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    """Print each row as soon as it is measured."""
+    header = list(header)
+    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(_cell, row))} |", flush=True)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return str(value)

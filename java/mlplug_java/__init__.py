@@ -1,0 +1,1 @@
+"""The Maven project that pins MEKA and holds the bridge to it."""

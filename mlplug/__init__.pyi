@@ -1,0 +1,15 @@
+from .data.dataset import Dataset as Dataset
+from .data.loading import load as load
+from .errors import DataError as DataError
+from .errors import MlplugError as MlplugError
+from .errors import ParameterError as ParameterError
+from .errors import PluginError as PluginError
+from .errors import RequirementError as RequirementError
+from .errors import SpecError as SpecError
+from .evaluation import evaluate as evaluate
+from .factory import make as make
+from .harness.comparison import compare as compare
+from .hooks import Component as Component
+from .hooks import Finding as Finding
+from .hooks import Requirement as Requirement
+from .hooks import hookimpl as hookimpl

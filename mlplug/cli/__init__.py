@@ -1,0 +1,1 @@
+"""The command line: the only part of mlplug that prints or exits."""

@@ -1,0 +1,36 @@
+"""The `mlplug` command."""
+
+import importlib
+import pkgutil
+from typing import Any
+
+import click
+
+from mlplug.cli import commands
+from mlplug.errors import MlplugError
+
+
+class _Commands(click.Group):
+    """The modules of `mlplug.cli.commands`, with users' errors shown without a traceback."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return importlib.import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly on this one.
+        except (MlplugError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mlplug")
+def main() -> None:
+    """Multi-label learning as plugins: train methods and compare them."""

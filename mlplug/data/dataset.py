@@ -1,0 +1,53 @@
+"""A multi-label data set in memory."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(eq=False, repr=False)
+class Dataset:
+    """Features and labels, with their names.
+
+    X: a float64 array; a CSR matrix for a sparse file; a frame where columns are nominal or text.
+        Missing values are NaN. In a matrix, a nominal value is the index of its declaration.
+    Y: n × q, with 1, 0, or -1 for unknown.
+    weights: one for each row; 1 unless the file says otherwise.
+    categories: the declared values of each nominal feature, by column.
+    is_test: which rows the set's own split holds out, if it has one.
+    groups: a group for each row, if splits must keep rows together.
+    """
+
+    name: str
+    X: Any
+    Y: np.ndarray
+    feature_names: list[str]
+    label_names: list[str]
+    weights: np.ndarray
+    categories: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    is_test: np.ndarray | None = None
+    groups: np.ndarray | None = None
+
+    @property
+    def categorical(self) -> np.ndarray:
+        """A mask of the nominal features."""
+        return np.isin(np.arange(len(self.feature_names)), list(self.categories))
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        """The same set with only these rows, given as indices or as a mask."""
+        return replace(
+            self,
+            X=getattr(self.X, "iloc", self.X)[rows],
+            Y=self.Y[rows],
+            weights=self.weights[rows],
+            is_test=None if self.is_test is None else self.is_test[rows],
+            groups=None if self.groups is None else self.groups[rows],
+        )
+
+    def __len__(self) -> int:
+        return len(self.Y)
+
+    def __repr__(self) -> str:
+        size = f"{len(self)} rows, {len(self.feature_names)} features, {self.Y.shape[1]} labels"
+        return f"<Dataset {self.name}: {size}>"

@@ -1,0 +1,43 @@
+"""What methods are built from: base classes, checked input and base learners."""
+
+from mlplug.estimators.base import Estimator
+from mlplug.estimators.base_learner import (
+    Base,
+    BaseLearner,
+    Model,
+    Outcome,
+    Task,
+    resolve,
+    weight_arguments,
+)
+from mlplug.estimators.features import Categorical, Features, Matrix, Schema
+from mlplug.estimators.labels import UNKNOWN, read_labels
+from mlplug.estimators.multi_label import MultiLabelClassifier, Prediction, predict_with_scores
+from mlplug.estimators.single_label import SingleLabelClassifier
+from mlplug.estimators.traits import Traits, steps_of, traits_of
+from mlplug.estimators.transformer import Transformer
+
+__all__ = [
+    "UNKNOWN",
+    "Base",
+    "BaseLearner",
+    "Categorical",
+    "Estimator",
+    "Features",
+    "Matrix",
+    "Model",
+    "MultiLabelClassifier",
+    "Outcome",
+    "Prediction",
+    "Schema",
+    "SingleLabelClassifier",
+    "Task",
+    "Traits",
+    "Transformer",
+    "predict_with_scores",
+    "read_labels",
+    "resolve",
+    "steps_of",
+    "traits_of",
+    "weight_arguments",
+]

@@ -1,0 +1,76 @@
+"""What all estimators share: parameters and input are checked once, here."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mlplug.errors import DataError
+from mlplug.estimators.features import Features, Schema
+from mlplug.estimators.labels import read_weights
+from mlplug.estimators.reading import read_features, read_training_features
+from mlplug.estimators.traits import Traits
+from mlplug.parameters import check_parameters
+
+
+class Estimator(BaseEstimator):
+    """A subclass that reads nominal features has a `categorical` parameter."""
+
+    schema_: Schema
+
+    def traits(self) -> Traits:
+        """What this estimator can do, with its present parameters."""
+        return Traits()
+
+    def __sklearn_tags__(self) -> Tags:
+        tags, traits = super().__sklearn_tags__(), self.traits()
+        tags.input_tags.allow_nan = traits.missing
+        tags.input_tags.sparse = traits.sparse
+        return tags
+
+    def _generator(self) -> np.random.Generator:
+        """The source of all randomness in one fit."""
+        seed = getattr(self, "random_state", None)
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**31)
+        return np.random.default_rng(seed)
+
+    def _read_training(self, X: Any) -> Features:
+        check_parameters(self)
+        features = read_training_features(X, getattr(self, "categorical", None))
+        self._check_names_and_width(X, features, reset=True)
+        self._check_suits(features)
+        self.schema_ = features.schema
+        return features
+
+    def _read(self, X: Any) -> Features:
+        check_is_fitted(self, "schema_")
+        features = read_features(X, self.schema_)
+        self._check_names_and_width(X, features, reset=False)
+        self._check_suits(features)
+        return features
+
+    def _read_weights(self, sample_weight: Any, n_rows: int) -> np.ndarray | None:
+        weights = read_weights(sample_weight, n_rows)
+        if weights is not None and not self.traits().weights:
+            raise DataError(f"{type(self).__name__} cannot use row weights")
+        return weights
+
+    def _check_names_and_width(self, X: Any, features: Features, reset: bool) -> None:
+        named = X if hasattr(X, "columns") else features.values
+        try:
+            validate_data(self, named, reset=reset, skip_check_array=True)
+        except ValueError as error:
+            raise DataError(str(error)) from None
+
+    def _check_suits(self, features: Features) -> None:
+        traits, name = self.traits(), type(self).__name__
+        if features.is_sparse and not traits.sparse:
+            raise DataError(f"{name} cannot use sparse input: pass X.toarray()")
+        if not traits.missing and np.isnan(features.stored).any():
+            raise DataError(f"X has missing values (NaN), which {name} cannot use: add `impute |`")
+        if not traits.nominal and (features.schema.n_values > 2).any():
+            column = features.schema.name(int(np.argmax(features.schema.n_values > 2)))
+            raise DataError(f"{column} is nominal, which {name} cannot use: add `onehot |`")

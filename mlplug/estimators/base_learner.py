@@ -1,0 +1,155 @@
+"""How an ensemble trains many single-label models on one set of features.
+
+A learner may offer ``train(features, task) -> Model`` and keep its own form of the rows in
+`Features.prepared`, so that X is checked, sorted or copied into Java only once. Any other
+scikit-learn classifier works too, and is cloned and fitted for each task.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, NamedTuple, Protocol
+
+import numpy as np
+from sklearn.base import clone, is_classifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from mlplug.errors import ParameterError
+from mlplug.estimators.features import Features
+from mlplug.estimators.traits import steps_of, traits_of
+from mlplug.factory import make
+from mlplug.parameters import check_parameters
+
+Base = Annotated[Any, "an estimator or its spec"]
+
+
+class Task(NamedTuple):
+    """One single-label problem on shared features.
+
+    classes: the class of each row of the task, from 0 to n_classes - 1. Some may not occur.
+    rows: the task's rows, which may repeat; None for all, in order.
+    weights: a weight for each row of the task; None for 1.
+    columns: the features to use, ascending; None for all. The model still gets all columns.
+    seed: for a randomised learner that has no `random_state` of its own.
+    """
+
+    classes: np.ndarray
+    n_classes: int
+    rows: np.ndarray | None = None
+    weights: np.ndarray | None = None
+    columns: np.ndarray | None = None
+    seed: int = 0
+
+
+class Outcome(NamedTuple):
+    """Each row's class, and n × n_classes probabilities or, failing those, finite margins."""
+
+    classes: np.ndarray
+    scores: np.ndarray
+
+
+class Model(Protocol):
+    """A trained model. It pickles, and holds no training rows that it does not need."""
+
+    def predict(self, features: Features) -> Outcome: ...
+
+
+def resolve(base: Base) -> Any:
+    """The estimator behind a `base` parameter. It may be shared: clone it before fitting."""
+    return _make_once(base) if isinstance(base, str) else base
+
+
+_make_once = cache(make)
+
+
+class BaseLearner:
+    """Any single-label classifier, or the spec of one, behind one `train` method."""
+
+    def __init__(self, base: Base) -> None:
+        self.estimator = resolve(base)
+        if not _is_single_label(self.estimator):
+            raise ParameterError(f"base must be a single-label classifier, not {base!r}")
+        self.traits = traits_of(self.estimator)
+        self._prepares = hasattr(self.estimator, "train")
+        if self._prepares:
+            check_parameters(self.estimator)
+
+    def train(self, features: Features, task: Task) -> Model:
+        """Safe to call from several threads. With under two classes, nothing is trained."""
+        first = int(task.classes[0]) if len(task.classes) else 0
+        if (task.classes == first).all():
+            return ConstantModel(first, task.n_classes, self.traits.probabilities)
+        if self._prepares:
+            return self.estimator.train(features, task)
+        return EstimatorModel(self.estimator, features, task)
+
+
+def _is_single_label(estimator: Any) -> bool:
+    if isinstance(estimator, type) or not hasattr(estimator, "__sklearn_tags__"):
+        return False
+    return is_classifier(estimator) and get_tags(steps_of(estimator)[-1]).target_tags.single_output
+
+
+@dataclass
+class ConstantModel:
+    """Always the same class."""
+
+    answer: int
+    n_classes: int
+    probabilities: bool
+
+    def predict(self, features: Features) -> Outcome:
+        scores = np.full((len(features), self.n_classes), 0.0 if self.probabilities else -1.0)
+        scores[:, self.answer] = 1.0
+        return Outcome(np.full(len(features), self.answer), scores)
+
+
+class EstimatorModel:
+    """A fitted clone of a scikit-learn classifier or pipeline."""
+
+    def __init__(self, estimator: Any, features: Features, task: Task) -> None:
+        self.estimator = clone(estimator)
+        self.columns, self.n_classes = task.columns, task.n_classes
+        self.reads_nominal = traits_of(estimator).nominal
+        features = features.take(task.rows, task.columns)
+        settings: dict[str, Any] = {"random_state": task.seed}
+        if features.is_sparse and self.reads_nominal:
+            settings["categorical"] = {j: n for j, n in enumerate(features.schema.n_values) if n}
+        for step in steps_of(self.estimator):
+            for name, value in settings.items():
+                if getattr(step, name, False) is None:
+                    setattr(step, name, value)
+            if not traits_of(step).keeps_columns:
+                settings.pop("categorical", None)
+        weighting = weight_arguments(self.estimator, task.weights)
+        self.estimator.fit(self._input(features), task.classes, **weighting)
+
+    def predict(self, features: Features) -> Outcome:
+        X, seen = self._input(features.take(columns=self.columns)), self.estimator.classes_
+        if hasattr(self.estimator, "predict_proba"):
+            scores = np.zeros((len(features), self.n_classes))
+            scores[:, seen] = self.estimator.predict_proba(X)
+            return Outcome(scores.argmax(axis=1), scores)
+        classes = self.estimator.predict(X)
+        if hasattr(self.estimator, "decision_function"):
+            margins = self.estimator.decision_function(X)
+            margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+        else:
+            margins = np.where(classes[:, None] == seen, 1.0, -1.0)
+        scores = np.repeat(margins.min(axis=1, keepdims=True) - 1, self.n_classes, axis=1)
+        scores[:, seen] = margins
+        return Outcome(classes, scores)
+
+    def _input(self, features: Features) -> Any:
+        return features.export() if self.reads_nominal else features.values
+
+
+def weight_arguments(estimator: Any, weights: np.ndarray | None) -> dict[str, np.ndarray]:
+    """The keyword that hands row weights to an estimator, or to the last step of a pipeline."""
+    if weights is None:
+        return {}
+    prefix = ""
+    while isinstance(estimator, Pipeline):
+        name, estimator = estimator.steps[-1]
+        prefix += f"{name}__"
+    return {f"{prefix}sample_weight": weights}

@@ -1,0 +1,117 @@
+"""Features as algorithms see them: one float64 matrix, and which of its columns are nominal."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated, Any, TypeAlias, TypeVar
+
+import numpy as np
+from scipy import sparse
+
+T = TypeVar("T")
+
+Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
+Categorical = Annotated[Any, "a mask, a list of columns, or {column: number of values}"]
+
+
+@dataclass(eq=False)
+class Schema:
+    """The columns of a feature matrix.
+
+    n_values: the number of declared values of each nominal column; 0 for a numeric one.
+    names: the column names, if they are known.
+    categories: the values behind the codes, for the nominal columns of a frame.
+    """
+
+    n_values: np.ndarray
+    names: list[str] | None = None
+    categories: dict[int, list[Any]] = field(default_factory=dict)
+
+    @classmethod
+    def numeric(cls, width: int) -> "Schema":
+        return cls(np.zeros(width, dtype=np.int64))
+
+    def name(self, column: int) -> str:
+        return self.names[column] if self.names else f"x{column}"
+
+    def values(self, column: int) -> Sequence[Any]:
+        return self.categories.get(column, range(self.n_values[column]))
+
+    def take(self, columns: np.ndarray) -> "Schema":
+        kept = list(enumerate(columns.tolist()))
+        return Schema(
+            self.n_values[columns],
+            self.names and [self.names[old] for _, old in kept],
+            {new: self.categories[old] for new, old in kept if old in self.categories},
+        )
+
+
+class Features:
+    """A checked matrix that is never changed: C-ordered or CSR, with NaN for a missing value.
+
+    A nominal value is the index of its declaration.
+    """
+
+    def __init__(self, values: Matrix, schema: Schema | None = None) -> None:
+        self.values = values
+        self.schema = schema or Schema.numeric(values.shape[1])
+        self._prepared: dict[Callable[..., Any], Any] = {}
+        self._lock = threading.RLock()
+
+    def __len__(self) -> int:
+        return self.values.shape[0]
+
+    @property
+    def width(self) -> int:
+        return self.values.shape[1]
+
+    @cached_property
+    def is_sparse(self) -> bool:
+        return sparse.issparse(self.values)
+
+    @property
+    def stored(self) -> np.ndarray:
+        """The values that are held in memory: all of them, or those of a sparse matrix."""
+        return self.values.data if self.is_sparse else self.values  # type: ignore[return-value]
+
+    def prepared(self, convert: Callable[["Features"], T]) -> T:
+        """``convert(self)``, computed once however many targets and threads ask for it.
+
+        A base learner keeps its own form of the rows here: sorted columns, a Gram matrix, a copy
+        in Java. `convert` is the key, so pass a function or a class, not a new lambda.
+        """
+        with self._lock:
+            if convert not in self._prepared:
+                self._prepared[convert] = convert(self)
+            return self._prepared[convert]
+
+    def take(self, rows: np.ndarray | None = None, columns: np.ndarray | None = None) -> "Features":
+        """A copy with these rows and columns. None stands for all."""
+        if rows is None and columns is None:
+            return self
+        values = self.values if rows is None else self.values[rows]
+        if columns is None:
+            return Features(values, self.schema)
+        values = values[:, columns] if self.is_sparse else values.take(columns, axis=1)
+        return Features(values, self.schema.take(columns))
+
+    def dense(self) -> np.ndarray:
+        return self.values.toarray() if self.is_sparse else self.values  # type: ignore[union-attr]
+
+    def export(self) -> Any:
+        """The form for another estimator: the matrix, or a frame if it is dense and nominal."""
+        if self.is_sparse or not self.schema.n_values.any():
+            return self.values
+        import pandas as pd
+
+        columns = {
+            position: pd.Categorical.from_codes(
+                np.nan_to_num(column, nan=-1).astype(int), self.schema.values(position)
+            )
+            if self.schema.n_values[position]
+            else column
+            for position, column in enumerate(self.values.T)
+        }
+        names = [self.schema.name(position) for position in columns]
+        return pd.DataFrame(columns).set_axis(names, axis=1)

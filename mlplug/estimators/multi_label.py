@@ -1,0 +1,118 @@
+"""The base class of multi-label methods."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
+
+from mlplug.errors import DataError
+from mlplug.estimators.base import Estimator
+from mlplug.estimators.features import Features
+from mlplug.estimators.labels import UNKNOWN, read_labels
+from mlplug.estimators.traits import steps_of
+
+
+class Prediction(NamedTuple):
+    """Two n × q matrices: which labels are predicted, and a score for each."""
+
+    labels: np.ndarray
+    scores: np.ndarray
+
+
+class MultiLabelClassifier(ClassifierMixin, Estimator):
+    """A subclass writes `_fit` and `_predict`, and declares its `traits`.
+
+    A semi-supervised one also sets `transduction_`: its Prediction for the unlabelled training
+    rows, in their order.
+    """
+
+    def _fit(self, features: Features, Y: np.ndarray, weights: np.ndarray | None) -> None:
+        """Learn from checked input. Y holds UNKNOWN, and weights exist, only as `traits` allow."""
+        raise NotImplementedError
+
+    def _predict(self, features: Features) -> Prediction:
+        """Predict each row by itself. Labels may be booleans."""
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from n rows of features and their n × q labels: 1, 0, or -1 for unknown."""
+        features = self._read_training(X)
+        Y = read_labels(y, len(features))
+        weights = self._read_weights(sample_weight, len(Y))
+        rows = self._usable_rows(Y == UNKNOWN)
+        if rows is not None:
+            features, Y = features.take(rows), Y[rows]
+            weights = None if weights is None else weights[rows]
+        self.n_labels_ = Y.shape[1]
+        # The one shape that suits both cross_val_predict and the roc_auc scorer.
+        self.classes_ = np.tile([0, 1], (self.n_labels_, 1))
+        self._fit(features, Y, weights)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """An n × q matrix of 0 and 1."""
+        return self.predict_with_scores(X).labels
+
+    @available_if(lambda self: self.traits().probabilities)
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """An n × q matrix of scores between 0 and 1."""
+        return self.predict_with_scores(X).scores
+
+    @available_if(lambda self: not self.traits().probabilities)
+    def decision_function(self, X: Any) -> np.ndarray:
+        """An n × q matrix of scores; the higher, the likelier the label."""
+        return self.predict_with_scores(X).scores
+
+    def predict_with_scores(self, X: Any) -> Prediction:
+        """Labels and scores for the price of one."""
+        labels, scores = self._predict(self._read(X))
+        return Prediction(np.asarray(labels, dtype=np.int32), np.asarray(scores, dtype=np.float64))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output, tags.target_tags.single_output = True, False
+        tags.classifier_tags.multi_label, tags.classifier_tags.multi_class = True, False
+        return tags
+
+    def _usable_rows(self, unknown: np.ndarray) -> np.ndarray | None:
+        """The rows that this method can learn from, or None for all."""
+        if not unknown.any():
+            return None
+        traits, unlabelled = self.traits(), unknown.all(axis=1)
+        if unlabelled.all():
+            raise DataError("every label is unknown: there is nothing to learn from")
+        partly = np.flatnonzero(unknown.any(axis=1) & ~unlabelled)
+        if partly.size and not traits.partial_labels:
+            raise DataError(
+                f"{type(self).__name__} needs all the labels of a row or none, but row {partly[0]} "
+                f"(one of {partly.size}) has some unknown: drop such rows, or use br"
+            )
+        return None if traits.semi_supervised else np.flatnonzero(~unlabelled)
+
+
+def predict_with_scores(model: Any, X: Any) -> Prediction:
+    """Labels and scores from any fitted multi-label estimator or pipeline, ours or not."""
+    *transformers, last = steps_of(model)
+    for transformer in transformers:
+        X = transformer.transform(X)
+    if hasattr(last, "predict_with_scores"):
+        return last.predict_with_scores(X)
+    labels = _as_matrix(last.predict(X))
+    if hasattr(last, "predict_proba"):
+        scores = last.predict_proba(X)
+        if isinstance(scores, list):  # One n × classes matrix for each label.
+            scores = np.column_stack(
+                [part @ (seen == 1) for part, seen in zip(scores, last.classes_, strict=True)]
+            )
+        elif labels.shape[1] == 1 and np.ndim(last.classes_) == 1:
+            scores = scores @ (last.classes_ == 1)
+    else:
+        scores = last.decision_function(X) if hasattr(last, "decision_function") else labels
+    return Prediction(labels.astype(np.int32), _as_matrix(scores).astype(np.float64))
+
+
+def _as_matrix(output: Any) -> np.ndarray:
+    output = output.toarray() if hasattr(output, "toarray") else np.asarray(output)
+    return output.reshape(len(output), -1)

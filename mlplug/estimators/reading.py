@@ -1,0 +1,146 @@
+"""Turns the X that users pass (arrays, sparse matrices, frames) into `Features`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_array
+
+from mlplug.errors import DataError, ParameterError
+from mlplug.estimators.features import Categorical, Features, Matrix, Schema
+
+# A code beyond this is a measurement or an identifier that was declared nominal by mistake.
+MAX_CODE = 1_000_000
+
+
+def read_training_features(X: Any, categorical: Categorical) -> Features:
+    """Read X and learn its schema. A frame's categorical columns are nominal in any case."""
+    if _is_frame(X):
+        names = [str(name) for name in X.columns]
+        declared = _declared_counts(categorical, len(names), names)
+        categories = _frame_categories(X, declared)
+    else:
+        names, categories = None, {}
+    values = _matrix(X, categories)
+    declared = _declared_counts(categorical, values.shape[1], names)
+    declared |= {column: max(len(listed), 1) for column, listed in categories.items()}
+
+    schema = Schema(np.zeros(values.shape[1], dtype=np.int64), names, categories)
+    if declared:
+        schema.n_values[list(declared)] = list(declared.values())
+        _, columns, codes = _nominal_cells(values, schema)
+        wrong = (codes < 0) | (codes > MAX_CODE) | (codes != np.floor(codes))
+        if wrong.any():
+            raise DataError(
+                f"the nominal feature {schema.name(columns[wrong][0])} holds {codes[wrong][0]:g}: "
+                "code its values as 0, 1, 2, ..., or pass a frame with a categorical column"
+            )
+        np.maximum.at(schema.n_values, columns, codes.astype(np.int64) + 1)
+    return Features(values, schema)
+
+
+def read_features(X: Any, schema: Schema) -> Features:
+    """Read X by a known schema. A nominal value that it does not declare counts as missing."""
+    features = Features(_matrix(X, schema.categories), schema)
+    if features.width != len(schema.n_values) or not schema.n_values.any():
+        return features
+    places, columns, codes = _nominal_cells(features.values, schema)
+    undeclared = (codes < 0) | (codes >= schema.n_values[columns]) | (codes != np.floor(codes))
+    if undeclared.any():
+        features = Features(features.values.copy(), schema)
+        features.stored.flat[places[undeclared]] = np.nan
+    return features
+
+
+def _is_frame(X: Any) -> bool:
+    return hasattr(X, "iloc") and hasattr(X, "columns")
+
+
+def _declared_counts(categorical: Any, width: int, names: list[str] | None) -> dict[int, int]:
+    """The least number of values of each column that `categorical` names."""
+    if categorical is None:
+        return {}
+    if not isinstance(categorical, Mapping):
+        listed = np.atleast_1d(categorical)
+        if listed.dtype == bool:
+            if listed.shape != (width,):
+                raise ParameterError(f"categorical has {listed.size} entries for {width} features")
+            listed = np.flatnonzero(listed)
+        categorical = dict.fromkeys(listed.tolist(), 2)
+    places = {name: column for column, name in enumerate(names or [])}
+    counts = {places.get(key, key): count for key, count in categorical.items()}
+    for column in counts.keys() - set(range(width)):
+        raise ParameterError(f"categorical names the column {column!r}, which X does not have")
+    return counts
+
+
+def _frame_categories(frame: Any, declared: Mapping[int, int]) -> dict[int, list[Any]]:
+    categories = {}
+    for column, dtype in enumerate(frame.dtypes):
+        if dtype.name == "category":
+            categories[column] = dtype.categories.tolist()
+        elif column in declared:
+            categories[column] = frame.iloc[:, column].astype("category").cat.categories.tolist()
+    return categories
+
+
+def _matrix(X: Any, categories: Mapping[int, list[Any]]) -> Matrix:
+    if _is_frame(X):
+        X = _frame_matrix(X, categories)
+    try:
+        values = check_array(
+            X,
+            accept_sparse="csr",
+            accept_large_sparse=False,
+            dtype=np.float64,
+            order="C",
+            ensure_all_finite="allow-nan",
+            input_name="X",
+        )
+    except ValueError as error:
+        raise DataError(str(error)) from None
+    if not sparse.issparse(values):
+        # Kernels are compiled for writable arrays; a read-only one would compile them again.
+        return np.require(np.asarray(values), requirements="W")
+    values = sparse.csr_matrix(values, copy=not values.data.flags.writeable)
+    if not values.has_canonical_format:
+        values = values.copy()
+        values.sum_duplicates()
+    return values
+
+
+def _frame_matrix(frame: Any, categories: Mapping[int, list[Any]]) -> np.ndarray:
+    if not categories and all(dtype.kind in "biuf" for dtype in frame.dtypes):
+        return frame.to_numpy(dtype=np.float64, na_value=np.nan)
+    values = np.empty(frame.shape, order="F")
+    for position, (name, column) in enumerate(frame.items()):
+        if position in categories:
+            values[:, position] = _codes(column, categories[position])
+            continue
+        try:
+            values[:, position] = column.to_numpy(dtype=np.float64, na_value=np.nan)
+        except (TypeError, ValueError):
+            raise DataError(
+                f"the column {name!r} is not numeric: make it categorical with "
+                "astype('category'), or put `tfidf` first if it holds text"
+            ) from None
+    return values
+
+
+def _codes(column: Any, categories: list[Any]) -> np.ndarray:
+    """Code a column by value, since two frames number their categories differently."""
+    own = column.array if column.dtype.name == "category" else column.astype("category").array
+    code_of = {value: code for code, value in enumerate(categories)}
+    recoded = [code_of.get(value, np.nan) for value in own.categories.tolist()]
+    return np.array([*recoded, np.nan])[own.codes]  # pandas codes a missing value as -1.
+
+
+def _nominal_cells(values: Any, schema: Schema) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The known, non-zero nominal values: their places among the stored ones, columns, codes."""
+    nominal = schema.n_values > 0
+    if sparse.issparse(values):
+        places = np.flatnonzero(nominal[values.indices] & ~np.isnan(values.data))
+        return places, values.indices[places], values.data[places]
+    places = np.flatnonzero(nominal & (np.abs(values) > 0))
+    return places, places % len(nominal), values.ravel()[places]

@@ -1,0 +1,64 @@
+"""The base class of base learners that prepare their input once."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
+
+from mlplug.errors import DataError
+from mlplug.estimators.base import Estimator
+from mlplug.estimators.base_learner import BaseLearner, Model, Outcome, Task
+from mlplug.estimators.features import Features
+
+
+class SingleLabelClassifier(ClassifierMixin, Estimator):
+    """A subclass writes `train`, which ensembles call, and gets scikit-learn's methods."""
+
+    def train(self, features: Features, task: Task) -> Model:
+        """Return a new model, and leave this estimator unchanged: threads share it."""
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from n rows of features and their n classes."""
+        features = self._read_training(X)
+        self.classes_, classes = np.unique(
+            self._read_classes(y, len(features)), return_inverse=True
+        )
+        weights = self._read_weights(sample_weight, len(features))
+        seed = int(self._generator().integers(2**31)) if self.traits().randomised else 0
+        task = Task(classes, len(self.classes_), weights=weights, seed=seed)
+        self.model_ = BaseLearner(self).train(features, task)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        classes = self._outcome(X).classes
+        return self.classes_[classes]
+
+    @available_if(lambda self: self.traits().probabilities)
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self._outcome(X).scores
+
+    @available_if(lambda self: not self.traits().probabilities)
+    def decision_function(self, X: Any) -> np.ndarray:
+        margins = self._outcome(X).scores
+        return margins[:, 1] if margins.shape[1] == 2 else margins
+
+    def _outcome(self, X: Any) -> Outcome:
+        features = self._read(X)
+        return self.model_.predict(features)
+
+    def _read_classes(self, y: Any, n_rows: int) -> np.ndarray:
+        name = type(self).__name__
+        if y is None:
+            raise DataError(f"{name} requires y to be passed, but the target y is None")
+        y = np.asarray(y)
+        if y.ndim == 2 and y.shape[1] > 1:
+            raise DataError(f"{name} predicts one class: for labels, make it a base, as in br")
+        y = column_or_1d(y, warn=True)
+        check_classification_targets(y)
+        if len(y) != n_rows:
+            raise DataError(f"X has {n_rows} rows, but y has {len(y)}")
+        return y

@@ -1,0 +1,34 @@
+"""The base class of transformers."""
+
+from typing import Any, Self
+
+from sklearn.base import TransformerMixin
+
+from mlplug.estimators.base import Estimator
+from mlplug.estimators.features import Features
+
+
+class Transformer(TransformerMixin, Estimator):
+    """A subclass writes `_fit` and `_transform`, and declares its `traits`.
+
+    Dense output with nominal columns leaves as a frame, so that the next step knows them.
+    """
+
+    def _fit(self, features: Features, y: Any) -> None:
+        """Learn from checked features. `y` is as the user gave it: see `read_labels`."""
+        raise NotImplementedError
+
+    def _transform(self, features: Features) -> Features:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self._fit(self._read_training(X), y)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        return self._transform(self._read(X)).export()
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        features = self._read_training(X)
+        self._fit(features, y)
+        return self._transform(features).export()

@@ -1,0 +1,79 @@
+"""Turns specs into estimators and protocols."""
+
+import inspect
+from typing import TYPE_CHECKING, Any
+
+from mlplug.errors import SpecError
+from mlplug.parameters import allows, declared, offers
+from mlplug.registry import installed
+from mlplug.specs import Call, Pipe, Spec, parse
+
+if TYPE_CHECKING:
+    from mlplug.data.dataset import Dataset
+
+
+def make(spec: str | Spec, data: "Dataset | None" = None) -> Any:
+    """Build what a spec names. With `data`, it is also told which features are nominal.
+
+    >>> make("eme(k=2, base=c45(confidence=0.1))")
+    EME(base=C45(confidence=0.1), k=2)
+    """
+    built = _build(parse(spec) if isinstance(spec, str) else spec)
+    if data is not None:
+        declare_nominal(built, data)
+    return built
+
+
+def declare_nominal(estimator: Any, data: "Dataset") -> None:
+    """Set `categorical` on each step that sees the data's columns in their own places."""
+    from mlplug.estimators.traits import steps_of, traits_of
+
+    if not data.categories:
+        return
+    for step in steps_of(estimator):
+        if getattr(step, "categorical", False) is None:
+            step.categorical = {column: len(values) for column, values in data.categories.items()}
+        if not traits_of(step).keeps_columns:
+            break
+
+
+def _build(spec: Spec) -> Any:
+    if isinstance(spec, Pipe):
+        return _build_pipeline(spec)
+    entry = installed()[spec.name]
+    if entry.role == "metric":
+        raise SpecError(f"{spec.name} is a metric, not a method or a protocol")
+    known = declared(entry.target)
+    for key in spec.parameters.keys() - known.keys():
+        raise SpecError(f"{spec.name} has no parameter {key!r}; it has: {', '.join(known)}")
+    for key, parameter in known.items():
+        if parameter.default is inspect.Parameter.empty and key not in spec.parameters:
+            raise SpecError(f"{spec.name} needs the parameter {key}")
+    return entry.target(
+        **{key: _argument(value, known[key].annotation) for key, value in spec.parameters.items()}
+    )
+
+
+def _build_pipeline(spec: Pipe) -> Any:
+    from sklearn.pipeline import make_pipeline
+
+    for step in spec.steps[:-1]:
+        if installed()[step.name].kind != "transformer":
+            raise SpecError(f"{step.name} is not a transformer, so it must come last in {spec}")
+    return make_pipeline(*map(_build, spec.steps))
+
+
+def _argument(value: Any, annotation: Any) -> Any:
+    if isinstance(value, list):
+        return [_argument(item, annotation) for item in value]
+    if isinstance(value, Call) and not value.parameters and _is_word(value.name, annotation):
+        return value.name
+    return _build(value) if isinstance(value, Spec) else value
+
+
+def _is_word(name: str, annotation: Any) -> bool:
+    """Whether a bare name stands for itself. That spares users quotes within quotes."""
+    if offers(annotation, name):
+        return True
+    takes_only_text = allows(annotation, name) and not allows(annotation, object())
+    return takes_only_text or (name in installed() and installed()[name].role == "metric")

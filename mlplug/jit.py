@@ -1,0 +1,44 @@
+"""Compiled code: one decorator for the hot loops of every plugin."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+import numba
+from numba.core.caching import FunctionCache
+from numba.core.dispatcher import Dispatcher
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@overload
+def kernel(function: F) -> F: ...
+@overload
+def kernel(**options: Any) -> Callable[[F], F]: ...
+def kernel(function: Any = None, **options: Any) -> Any:
+    """``numba.njit``, without the GIL and cached on disk. Options go to numba.
+
+    Where the package's folder is read-only, numba keeps the cache in the user's cache folder.
+    """
+    if function is None:
+        return lambda function: kernel(function, **options)
+    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    if isinstance(compiled, Dispatcher):  # Not so under NUMBA_DISABLE_JIT.
+        compiled._cache = _FolderCache(function)
+    return compiled
+
+
+class _FolderCache(FunctionCache):
+    """numba watches only a kernel's own file, and would keep stale copies of those it calls."""
+
+    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
+        folder = Path(self._py_func.__code__.co_filename).parent
+        return (*super()._index_key(sig, codegen), _digest_of_kernels(folder))
+
+
+@cache
+def _digest_of_kernels(folder: Path) -> str:
+    sources = [path.read_bytes() for path in sorted(folder.glob("*.py"))]
+    return hashlib.sha256(b"".join(text for text in sources if b"@kernel" in text)).hexdigest()

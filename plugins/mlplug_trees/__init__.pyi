@@ -1,0 +1,1 @@
+from .c45 import C45 as C45

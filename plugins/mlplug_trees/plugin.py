@@ -1,0 +1,7 @@
+from mlplug import Component, hookimpl
+
+
+@hookimpl
+def mlplug_classifiers() -> list[Component]:
+    summary = "C4.5 decision tree: the same trees as J48, without Java"
+    return [Component("c45", "mlplug_trees:C45", summary, role="single-label")]

@@ -1,0 +1,1 @@
+"""Runs studies: methods × data sets × splits × seeds, kept in a store."""

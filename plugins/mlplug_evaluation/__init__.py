@@ -1,0 +1,5 @@
+"""Metrics, and protocols that split data into training and test rows."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,44 @@
+from mlplug import Component, hookimpl
+
+_METRICS = {
+    "hamming_loss": "Share of wrongly predicted labels (lower is better)",
+    "subset_accuracy": "Share of rows with every label right",
+    "jaccard": "Overlap of the true and the predicted set of each row",
+    "example_precision": "Precision of each row, averaged",
+    "example_recall": "Recall of each row, averaged",
+    "example_f1": "F1 of each row, averaged",
+    "micro_precision": "Precision over all rows and labels",
+    "micro_recall": "Recall over all rows and labels",
+    "micro_f1": "F1 over all rows and labels",
+    "micro_specificity": "Specificity over all rows and labels",
+    "micro_accuracy": "Accuracy over all rows and labels",
+    "micro_auc": "Area under the ROC curve of all rows and labels",
+    "macro_precision": "Precision of each label, averaged",
+    "macro_recall": "Recall of each label, averaged",
+    "macro_f1": "F1 of each label, averaged",
+    "macro_specificity": "Specificity of each label, averaged",
+    "macro_accuracy": "Accuracy of each label, averaged",
+    "macro_auc": "Area under the ROC curve of each label, averaged",
+    "one_error": "Share of rows whose top label is wrong (lower is better)",
+    "coverage": "Rank of a row's last true label, from 0 (lower is better)",
+    "ranking_loss": "Share of misordered pairs of labels (lower is better)",
+    "average_precision": "Precision at the rank of each true label, averaged",
+}
+_PROTOCOLS = {
+    "kfold": ("KFold", "Cross-validation, iteratively stratified"),
+    "holdout": ("Holdout", "A share of the rows held out, iteratively stratified"),
+    "given": ("Given", "The data set's own training and test rows"),
+    "reverse_kfold": ("ReverseKFold", "One fold labelled, the others unlabelled and scored"),
+    "semi_holdout": ("SemiHoldout", "Labelled, unlabelled and unseen test rows"),
+}
+
+
+@hookimpl
+def mlplug_evaluators() -> list[Component]:
+    metrics = [
+        Component(name, f"mlplug_evaluation:{name}", what) for name, what in _METRICS.items()
+    ]
+    return metrics + [
+        Component(name, f"mlplug_evaluation:{target}", what, role="protocol")
+        for name, (target, what) in _PROTOCOLS.items()
+    ]

@@ -1,0 +1,154 @@
+"""Turns text into features."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.utils.validation import check_is_fitted
+
+from mlplug.errors import DataError
+from mlplug.estimators import Categorical, Features, Matrix, Traits, Transformer
+from mlplug.parameters import Count, parameters
+from mlplug_preparation.onehot import OneHot, encode, encoded_names, encoded_widths
+
+
+@parameters
+class Tfidf(Transformer):
+    """Replace each text column of a frame, in its place, by the TF-IDF weights of its terms.
+
+    ngrams: the most words, or characters, in a term.
+    analyzer: "word", or "char" for languages that are written without spaces.
+    min_df: the fewest training documents that a term must occur in.
+    max_features: the most terms for each column, commonest first; None for all.
+    stop_words: "english" leaves out common English words.
+    sublinear_tf: count a term that occurs k times as 1 + ln k.
+    categorical: the nominal features. Any other column of strings is text.
+
+    >>> tfidf = Tfidf().fit(["red wine", "white wine"])
+    >>> tfidf.get_feature_names_out().tolist()
+    ['x0:red', 'x0:white', 'x0:wine']
+    >>> tfidf.transform(["Red, red wine!"]).toarray().round(2)
+    array([[0.94, 0.  , 0.34]])
+
+    A plain list of documents is one column. The result is sparse, and a sparse matrix cannot say
+    which columns are nominal, so these are encoded as by `onehot`. Numeric columns pass unchanged.
+    Missing text is an empty document. A column with no term in training becomes one column of
+    zeros. The weights are those of scikit-learn's TfidfVectorizer.
+    """
+
+    ngrams: Count = 1
+    analyzer: Literal["word", "char"] = "word"
+    min_df: Count = 1
+    max_features: Count | None = None
+    stop_words: Literal["english"] | None = None
+    sublinear_tf: bool = False
+    categorical: Categorical = None
+
+    def traits(self) -> Traits:
+        return Traits(nominal=True, missing=True, scale_sensitive=False)
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Matrix:
+        table = _as_table(X)
+        self.text_columns_ = self._find_text(table)
+        others = self._read_training(self._without_text(table))
+        self.vectorizers_, weights = {}, {}
+        for column in self.text_columns_:
+            vectorizer = self._vectorizer()
+            try:
+                weights[column] = vectorizer.fit_transform(_documents(table, column))
+            except ValueError:  # No term is left.
+                continue
+            self.vectorizers_[column] = vectorizer
+        return self._join(others, weights)
+
+    def transform(self, X: Any) -> Matrix:
+        check_is_fitted(self)
+        table = _as_table(X)
+        others = self._read(self._without_text(table))
+        weights = {
+            column: vectorizer.transform(_documents(table, column))
+            for column, vectorizer in self.vectorizers_.items()
+        }
+        return self._join(others, weights)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The names of the new columns, such as ``title:wine``."""
+        check_is_fitted(self)
+        names = encoded_names(self.schema_, input_features)
+        for column, vectorizer in self.vectorizers_.items():
+            terms = vectorizer.get_feature_names_out()
+            names[column] = [f"{names[column][0]}:{term}" for term in terms]
+        return np.concatenate(names, dtype=object)
+
+    def _vectorizer(self) -> TfidfVectorizer:
+        return TfidfVectorizer(
+            ngram_range=(1, self.ngrams),
+            analyzer=self.analyzer,
+            min_df=self.min_df,
+            max_features=self.max_features,
+            stop_words=self.stop_words,
+            sublinear_tf=self.sublinear_tf,
+        )
+
+    def _find_text(self, table: Any) -> list[int]:
+        if not isinstance(table, pd.DataFrame):
+            return []
+        blank = pd.DataFrame(np.zeros((1, table.shape[1])), columns=table.columns)
+        declared = OneHot(self.categorical).fit(blank).schema_.n_values
+        return [
+            column
+            for column, dtype in enumerate(table.dtypes)
+            if pd.api.types.is_string_dtype(dtype)
+            and not declared[column]
+            and _holds_text(table.iloc[:, column])
+        ]
+
+    def _without_text(self, table: Any) -> Any:
+        """Zeros hold the places of the text columns, so that the rest is read as usual."""
+        if not self.text_columns_:
+            return table
+        if not isinstance(table, pd.DataFrame) or table.shape[1] <= self.text_columns_[-1]:
+            raise DataError("X lacks the text columns that Tfidf was fitted on")
+        table = table.copy(deep=False)
+        for column in self.text_columns_:
+            table.isetitem(column, np.zeros(len(table)))
+        return table
+
+    def _join(self, others: Features, weights: dict[int, sparse.csr_matrix]) -> Matrix:
+        if not self.text_columns_:
+            return encode(others)
+        encoded, ends = sparse.csr_matrix(encode(others)), encoded_widths(others.schema).cumsum()
+        blocks, start = [], 0
+        for column, block in weights.items():
+            blocks += [encoded[:, start : ends[column] - 1], block]
+            start = ends[column]
+        return sparse.hstack([*blocks, encoded[:, start:]], format="csr").sorted_indices()
+
+
+def _as_table(X: Any) -> Any:
+    """A frame, for anything that may hold text. Other input is left as it is."""
+    if isinstance(X, str | bytes):
+        raise DataError("X must be a list of documents, not a single one")
+    if isinstance(X, pd.Series):
+        X = X.to_numpy(dtype=object)
+    if isinstance(X, list | tuple) or (isinstance(X, np.ndarray) and X.dtype.kind in "OUT"):
+        cells = np.array(X, dtype=object)
+        if cells.ndim == 1 and any(isinstance(cell, list | tuple) for cell in cells):
+            raise DataError("the rows of X differ in length; a document must be one string")
+        if cells.ndim == 1 or any(isinstance(cell, str) for cell in cells.flat):
+            return pd.DataFrame(cells, dtype=object)
+    return X
+
+
+def _holds_text(column: pd.Series) -> bool:
+    return column.isna().all() or any(isinstance(cell, str) for cell in column)
+
+
+def _documents(table: pd.DataFrame, column: int) -> list[str]:
+    return [str(cell) for cell in table.iloc[:, column].astype(object).fillna("")]

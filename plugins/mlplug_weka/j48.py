@@ -1,0 +1,88 @@
+"""Weka's own C4.5."""
+
+import re
+from typing import Annotated, Any
+
+import numpy as np
+
+from mlplug.estimators import Categorical, Outcome, Traits
+from mlplug.parameters import Count, Range, Seed, parameters
+from mlplug_weka.classifier import WEKA_TRAITS, WekaLearner, WekaModel
+from mlplug_weka.commands import from_command
+from mlplug_weka.loops import for_each
+
+
+class J48Model(WekaModel):
+    """J48 takes the first class among those within 1e-6 of the best, so it is asked for it."""
+
+    def _outcome(self, classifiers: Any, rows: Any) -> Outcome:
+        method = "weka.classifiers.Classifier.classifyInstance(weka.core.Instance)"
+        classes = np.array(for_each(method, classifiers, rows), dtype=np.int64)
+        return Outcome(classes, super()._outcome(classifiers, rows).scores)
+
+
+@parameters
+class J48(WekaLearner):
+    """The real J48, run in Java. `c45` grows the same trees much faster, without Java.
+
+    confidence: the lower, the more is pruned (-C).
+    min_leaf: the least weight of two branches of a split (-M).
+    prune: whether to prune (-U turns it off).
+    collapse: whether to remove splits that do not lower the training error (-O).
+    raise_subtrees: whether pruning may put a branch in its parent's place (-S).
+    mdl: whether a numeric split pays for its choice of threshold (-J).
+    actual_thresholds: whether thresholds are values that occur in the data.
+    binary_splits: split a nominal feature into one value and the rest (-B).
+    reduced_error: prune on held-out rows, and not by `confidence` (-R).
+    folds: one of this many folds is held out for that (-N).
+    laplace: smooth the probabilities of the leaves (-A).
+    categorical: which features are nominal.
+    random_state: the seed for the held-out rows (-Q).
+
+    Quinlan (1993), C4.5: Programs for Machine Learning.
+    """
+
+    confidence: Annotated[float, Range(above=0, below=1)] = 0.25
+    min_leaf: Count = 2
+    prune: bool = True
+    collapse: bool = True
+    raise_subtrees: bool = True
+    mdl: bool = True
+    actual_thresholds: bool = True
+    binary_splits: bool = False
+    reduced_error: bool = False
+    folds: Annotated[int, Range(at_least=2)] = 3
+    laplace: bool = False
+    categorical: Categorical = None
+    random_state: Seed = None
+
+    _model_class = J48Model
+
+    def traits(self) -> Traits:
+        return WEKA_TRAITS.but(randomised=self.prune and self.reduced_error)
+
+    def java_classifier(self, seed: int) -> Any:
+        # J48 refuses an option that the chosen kind of pruning does not use.
+        options = {
+            f"-M {self.min_leaf}": True,
+            f"-C {self.confidence}": self.prune and not self.reduced_error,
+            f"-R -N {self.folds} -Q {self._seed(seed)}": self.prune and self.reduced_error,
+            "-U": not self.prune,
+            "-S": self.prune and not self.raise_subtrees,
+            "-O": not self.collapse,
+            "-J": not self.mdl,
+            "-doNotMakeSplitPointActualValue": not self.actual_thresholds,
+            "-B": self.binary_splits,
+            "-A": self.laplace,
+        }
+        chosen = " ".join(option for option, is_on in options.items() if is_on)
+        return from_command(f"weka.classifiers.trees.J48 {chosen}", "weka.classifiers.Classifier")
+
+    def describe(self) -> str:
+        """The fitted tree as Weka prints it."""
+        leaf = r": (\d+)(?= \([\d./]+\)$)"
+        text = super().describe()
+        return re.sub(leaf, lambda at: f": {self.classes_[int(at[1])]}", text, flags=re.MULTILINE)
+
+    def _build(self, classifier: Any, data: Any) -> None:
+        classifier.buildClassifier(data)  # Too short to be worth a thread.

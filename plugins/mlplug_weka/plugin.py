@@ -1,0 +1,13 @@
+from mlplug import Component, hookimpl
+from mlplug_weka.requirements import JAVA, WEKA
+
+NEEDS = (WEKA, JAVA)
+
+
+@hookimpl
+def mlplug_classifiers() -> list[Component]:
+    learners = [
+        ("weka.j48", "mlplug_weka:J48", "Weka's own J48 decision tree"),
+        ("weka.classifier", "mlplug_weka:WekaClassifier", "Any Weka classifier, by command line"),
+    ]
+    return [Component(*learner, role="single-label", requires=NEEDS) for learner in learners]

@@ -1,0 +1,88 @@
+"""Distances to a set of centres, from inner products, so that sparse rows stay sparse."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
+
+from mlplug.errors import DataError
+from mlplug.estimators import Matrix
+from mlplug_clustering.steps import to_squared_distances
+
+BLOCK_CELLS = 2**20
+
+
+class Centres:
+    """Centres, held relative to an origin near the data (see `origin_of`)."""
+
+    def __init__(self, parts: Sequence[Matrix], origin: np.ndarray) -> None:
+        stacked: Any = sparse.vstack(parts) if sparse.issparse(parts[0]) else np.vstack(parts)
+        self.origin = origin
+        self.norms = squared_norms(stacked)
+        self.columns = transposed(stacked)
+
+    def __len__(self) -> int:
+        return len(self.norms)
+
+    def coordinates(self) -> Matrix:
+        """One centre in each row, in the data's own coordinates."""
+        return shifted(transposed(self.columns), -self.origin)
+
+    def distances(self, values: Matrix) -> np.ndarray:
+        """The Euclidean distance from each row to each centre."""
+        values = shifted(values, self.origin)
+        return self.distances_from_shifted(values, squared_norms(values))
+
+    def distances_from_shifted(self, values: Matrix, norms: np.ndarray) -> np.ndarray:
+        distances = inner_products(values, self.columns)
+        to_squared_distances(distances, norms, self.norms)
+        return np.sqrt(distances, out=distances)
+
+    def distances_in_blocks(self, values: Matrix) -> Iterator[np.ndarray]:
+        """`distances` for a few rows at a time, which bounds the memory."""
+        return (self.distances(block) for _, block in blocks(values, len(self)))
+
+
+def blocks(values: Matrix, width: int) -> Iterator[tuple[slice, Matrix]]:
+    """Runs of rows that are short enough to hold `width` results for each."""
+    n_rows, step = values.shape[0], max(BLOCK_CELLS // max(width, 1), 64)
+    for start in range(0, n_rows, step):
+        span = slice(start, start + step)
+        yield span, values if step >= n_rows else values[span]
+
+
+def origin_of(values: Any) -> np.ndarray:
+    """The point nearest to zero within the range of every column.
+
+    Measuring from there keeps a large offset, as in a date, from drowning the distances. It
+    leaves alone any column that holds a zero, so it adds nothing to a sparse matrix.
+    """
+    low, high = values.min(axis=0), values.max(axis=0)
+    if sparse.issparse(values):
+        low, high = low.toarray().ravel(), high.toarray().ravel()
+    return np.clip(0.0, low, high)
+
+
+def shifted(values: Matrix, origin: np.ndarray) -> Matrix:
+    if not origin.any():
+        return values
+    if sparse.issparse(values):
+        return values - sparse.csr_matrix(np.ones((values.shape[0], 1))) @ sparse.csr_matrix(origin)
+    return values - origin
+
+
+def squared_norms(values: Matrix) -> np.ndarray:
+    norms = row_norms(values, squared=True)
+    if norms.max(initial=0) > 1e280:
+        raise DataError("X holds values too large to measure distances: add `minmax |`")
+    return norms
+
+
+def transposed(values: Any) -> Matrix:
+    return values.T.tocsr() if sparse.issparse(values) else values.T
+
+
+def inner_products(rows: Matrix, columns: Matrix) -> np.ndarray:
+    return np.ascontiguousarray(safe_sparse_dot(rows, columns, dense_output=True))

@@ -1,0 +1,62 @@
+"""The k-means transformer."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
+
+from mlplug.estimators import Features, Matrix, Traits, Transformer
+from mlplug.parameters import Count, Seed, parameters
+from mlplug_clustering.centres import Centres
+from mlplug_clustering.points import Points
+
+
+@parameters
+class KMeans(ClassNamePrefixFeaturesOutMixin, Transformer):
+    """Describes each row by its Euclidean distances to k cluster centres.
+
+    k: the number of centres. There are fewer if fewer rows are distinct.
+    n_init: the number of starts, of which the tightest clustering is kept.
+    max_iter: the most iterations of one start.
+    random_state: seeds the starts.
+
+    >>> model = KMeans(k=2, random_state=0).fit([[0.0], [2.0], [10.0], [12.0]])
+    >>> np.sort(model.transform([[4.0]]))
+    array([[3., 7.]])
+
+    Lloyd's iteration, from the greedy seeding of Arthur and Vassilvitskii, "k-means++: the
+    advantages of careful seeding", 2007. A cluster's last member never leaves it.
+    """
+
+    k: Count = 8
+    n_init: Count = 1
+    max_iter: Count = 100
+    random_state: Seed = None
+
+    def traits(self) -> Traits:
+        return Traits(randomised=True)
+
+    @property
+    def cluster_centers_(self) -> Matrix:
+        """One centre in each row; sparse if the training rows were."""
+        return self.centres_.coordinates()
+
+    def _fit(self, features: Features, y: Any) -> None:
+        points, rng = Points(features.values, self.k * self.n_init), self._generator()
+        rows = np.arange(len(features))
+        starts = [
+            points.centres(points.means(rows, self.k, rng, self.max_iter))
+            for _ in range(self.n_init)
+        ]
+        if self.n_init > 1:
+            starts.sort(key=lambda centres: _inertia(centres, features))
+        self.centres_ = starts[0]
+        self._n_features_out = len(self.centres_)
+
+    def _transform(self, features: Features) -> Features:
+        return Features(self.centres_.distances(features.values))
+
+
+def _inertia(centres: Centres, features: Features) -> float:
+    blocks = centres.distances_in_blocks(features.values)
+    return sum(np.square(distances.min(axis=1)).sum() for distances in blocks)

@@ -1,0 +1,7 @@
+from mlplug import Component, hookimpl
+
+
+@hookimpl
+def mlplug_transformers() -> list[Component]:
+    summary = "Distances to the centres that k-means finds"
+    return [Component("kmeans", "mlplug_clustering:KMeans", summary)]

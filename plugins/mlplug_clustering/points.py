@@ -1,0 +1,57 @@
+"""A data set, prepared for clustering many of its subsets."""
+
+import math
+
+import numpy as np
+
+from mlplug.estimators import Matrix
+from mlplug_clustering.centres import (
+    Centres,
+    inner_products,
+    origin_of,
+    shifted,
+    squared_norms,
+    transposed,
+)
+from mlplug_clustering.spaces import GramSpace, RowSpace, group_means
+
+MAX_GRAM_ROWS = 8192  # 512 MB
+
+
+class Points:
+    """Rows to cluster. Threads may share them.
+
+    n_centres: about how many centres will be sought in all. It decides whether a Gram matrix
+        repays its cost; the clusters are the same either way.
+    """
+
+    def __init__(self, values: Matrix, n_centres: int) -> None:
+        self.origin = origin_of(values)
+        self.values = shifted(values, self.origin)
+        self.norms = squared_norms(self.values)
+        self.gram = None
+        if len(self.norms) <= min(MAX_GRAM_ROWS, 40 * n_centres):
+            self.gram = inner_products(self.values, transposed(self.values))
+
+    def means(
+        self, rows: np.ndarray, k: int, rng: np.random.Generator, max_iter: int = 100
+    ) -> Matrix:
+        """The means of k clusters of these rows, or of fewer if fewer rows are distinct.
+
+        They are relative to `origin`: pass them to `centres`.
+        """
+        space = RowSpace(self.values[rows]) if self.gram is None else GramSpace(self.gram, rows)
+        return group_means(self.values, rows, space.cluster(k, rng, max_iter))
+
+    def centres(self, *means: Matrix) -> Centres:
+        """The results of any number of calls to `means`, pooled in their order."""
+        return Centres(means or [self.values[:0]], self.origin)
+
+    def distances(self, centres: Centres) -> np.ndarray:
+        """The distance from every point to each of the centres."""
+        return centres.distances_from_shifted(self.values, self.norms)
+
+
+def share_of(count: int, ratio: float) -> int:
+    """⌈ratio · count⌉, safe from rounding: 0.07 · 100 is a little over 7 in floating point."""
+    return max(math.ceil(ratio * count - 1e-9), min(count, 1))

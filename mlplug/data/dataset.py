@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from mlplug.data.options import Column
+
 
 @dataclass(eq=False, repr=False)
 class Dataset:
@@ -17,6 +19,7 @@ class Dataset:
     categories: the declared values of each nominal feature, by column.
     is_test: which rows the set's own split holds out, if it has one.
     groups: a group for each row, if splits must keep rows together.
+    extras: the file's other columns, such as identifiers, by name: text, or None where empty.
     """
 
     name: str
@@ -28,11 +31,24 @@ class Dataset:
     categories: dict[int, tuple[str, ...]] = field(default_factory=dict)
     is_test: np.ndarray | None = None
     groups: np.ndarray | None = None
+    extras: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def categorical(self) -> np.ndarray:
         """A mask of the nominal features."""
         return np.isin(np.arange(len(self.feature_names)), list(self.categories))
+
+    @property
+    def columns(self) -> list[Column]:
+        """Each feature's name, kind and categories: what `load(..., like=...)` takes."""
+        dtypes = getattr(self.X, "dtypes", ())
+        text = {place for place, dtype in enumerate(dtypes) if dtype.kind not in "biuf"}
+        return [
+            Column(name, "nominal", self.categories[place])
+            if place in self.categories
+            else Column(name, "text" if place in text else "numeric")
+            for place, name in enumerate(self.feature_names)
+        ]
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """The same set with only these rows, given as indices or as a mask."""
@@ -43,6 +59,7 @@ class Dataset:
             weights=self.weights[rows],
             is_test=None if self.is_test is None else self.is_test[rows],
             groups=None if self.groups is None else self.groups[rows],
+            extras={name: values[rows] for name, values in self.extras.items()},
         )
 
     def __len__(self) -> int:

@@ -1,0 +1,97 @@
+"""Sorts the columns of a table into features, labels and the rest."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mlplug.data.dataset import Dataset
+from mlplug.data.labels import find_labels, is_binary, read_labels
+from mlplug.data.names import listing
+from mlplug.data.options import Column, Options, option
+from mlplug.data.table import Table
+from mlplug.data.tags import read_tags
+from mlplug.errors import DataError
+
+
+def assemble(name: str, table: Table, options: Options) -> Dataset:
+    if not len(table):
+        raise DataError("there are no rows of data", table.file)
+    names = table.names
+    labels = _label_places(table, options)
+    Y, label_names = _labels(table, labels, options)
+    groups = [] if options.groups is None else [names.find(options.groups)]
+    if options.like is not None:
+        table, features = table.conformed(options.like)
+    else:
+        kinds = {p: kind for pattern, kind in options.kinds.items() for p in names.select(pattern)}
+        table = table.with_kinds(kinds)
+        others = {*labels, *groups, *names.select(options.ignore), *names.select(table.identifiers)}
+        features = [place for place in range(len(table.columns)) if place not in others]
+    if not features:
+        raise DataError("no column is left to be a feature", table.file)
+    columns = [table.columns[place] for place in features]
+    unused = sorted(set(range(len(table.columns))) - {*features, *labels})
+    return Dataset(
+        name,
+        _features(table, features, columns),
+        Y,
+        [column.name for column in columns],
+        label_names,
+        table.weights,
+        {place: column.values for place, column in enumerate(columns) if column.kind == "nominal"},
+        table.is_test,
+        _groups(table, groups[0]) if groups else None,
+        {} if table.open_ended else {table.columns[p].name: table.texts(p) for p in unused},
+    )
+
+
+def _label_places(table: Table, options: Options) -> list[int]:
+    if options.labels is not None:
+        return find_labels(table.names, options.labels)
+    if table.labels is not None:
+        return table.names.select(table.labels)
+    if options.like is not None:
+        return []
+    raise DataError(
+        f"the labels cannot be told from the columns {listing(table.names.names)}: pass "
+        f"{option('labels', 'NAME')} with a column of tags, the names or a pattern of 0/1 columns, "
+        "a count (3 for the first three, -3 for the last), or Mulan's XML file",
+        table.file,
+    )
+
+
+def _labels(table: Table, places: list[int], options: Options) -> tuple[np.ndarray, list[str]]:
+    if len(places) == 1 and options.labels is not None:
+        column = table.columns[places[0]]
+        if options.tag_separator or (column.kind == "text" and not is_binary(column)):
+            return read_tags(table, places[0], options.tag_separator)
+    return read_labels(table, places, options), [table.columns[place].name for place in places]
+
+
+def _groups(table: Table, place: int) -> np.ndarray:
+    groups = table.texts(place)
+    for row in np.flatnonzero(~groups.astype(bool)):
+        raise table.error(f"the row has no group in {table.columns[place].name}", row)
+    return groups.astype(str)
+
+
+def _features(table: Table, places: list[int], columns: Sequence[Column]) -> Any:
+    kinds = {column.kind for column in columns}
+    if "text" not in kinds and (table.is_sparse or "nominal" not in kinds):
+        matrix = table.take(places)
+        return matrix.sorted_indices() if table.is_sparse else matrix
+    import pandas as pd
+
+    declarations = {column.values for column in columns if column.kind == "nominal"}
+    dtypes = {values: pd.CategoricalDtype(values) for values in declarations}
+    arrays = {}
+    for column, values in zip(columns, table.dense(places).T, strict=True):
+        if column.kind != "numeric":
+            codes = np.where(np.isnan(values), -1, values).astype(np.int32)
+            if column.kind == "nominal":
+                values = pd.Categorical.from_codes(codes, dtype=dtypes[column.values])
+            else:
+                values = np.array([*column.values, None], dtype=object)[codes]
+        arrays[column.name] = values
+    return pd.DataFrame(arrays)

@@ -1,0 +1,64 @@
+"""Bytes and text from a file, within the limits."""
+
+import gzip
+import zlib
+from pathlib import Path
+
+from mlplug.data import limits
+from mlplug.data.options import option
+from mlplug.errors import DataError, ParameterError
+
+
+def split_name(path: Path) -> tuple[str, str]:
+    """The stem, and the suffix in lower case, without `.gz`."""
+    plain = path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    return plain.stem, plain.suffix.lower()
+
+
+def check_expansion(size: int, path: Path) -> None:
+    """Refuse a compressed file that expands to `size` bytes, if that is out of all proportion."""
+    allowed = max(limits.FREE_EXPANSION_BYTES, limits.EXPANSION * path.stat().st_size)
+    limits.check(size, min(allowed, limits.FILE_BYTES), "bytes after decompression", str(path))
+
+
+def read_bytes(path: Path) -> bytes:
+    limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes", str(path))
+    if path.suffix.lower() != ".gz":
+        return path.read_bytes()
+    blocks, size = [], 0
+    try:
+        with gzip.open(path) as stream:
+            while block := stream.read(2**24):
+                check_expansion(size := size + len(block), path)
+                blocks.append(block)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise DataError(f"this is not a whole gzip file: {error}", path) from None
+    return b"".join(blocks)
+
+
+def read_text(path: Path, encoding: str) -> str:
+    """The text, without a byte-order mark and with every line ending in a line feed."""
+    try:
+        text = read_bytes(path).decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        cause = f"the text is not {encoding}: save it as UTF-8, or name its encoding, as in"
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise DataError(f"{cause} {option('encoding', 'cp1252')}", path, line) from None
+    except LookupError:
+        raise ParameterError(f"there is no encoding {encoding!r}") from None
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if not text or text.isspace():
+        raise DataError("the file is empty", path)
+    _check_lines(text, path)
+    return text if text.endswith("\n") else f"{text}\n"
+
+
+def _check_lines(text: str, path: Path) -> None:
+    start = 0
+    while len(text) - start > limits.LINE_BYTES:
+        end = text.rfind("\n", start, start + limits.LINE_BYTES + 1)
+        if end < 0:
+            cause = f"the line is longer than the limit of {limits.LINE_BYTES:,} characters"
+            raise DataError(cause, path, text.count("\n", 0, start) + 1)
+        start = end + 1

@@ -1,0 +1,125 @@
+"""`mlplug.load`: one door for files, frames and benchmark sets."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import fields, replace
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, Literal
+
+from mlplug.data import catalog
+from mlplug.data.assembly import assemble
+from mlplug.data.dataset import Dataset
+from mlplug.data.files import read_text, split_name
+from mlplug.data.options import Options, option
+from mlplug.data.table import Table, join
+from mlplug.errors import DataError, ParameterError
+
+# Readers are imported on use: an ARFF file should not wait for pandas.
+_ARFF, _SVMLIGHT = "arff.reader:read_arff", "svmlight:read_svmlight"
+_DELIMITED, _WORKBOOK = "sheets.reader:read_delimited", "sheets.reader:read_workbook"
+_READERS = {
+    ".arff": _ARFF,
+    ".mat": "matlab:read_matlab",
+    **dict.fromkeys([".csv", ".tsv", ".tab"], _DELIMITED),
+    **dict.fromkeys([".xlsx", ".xlsm"], _WORKBOOK),
+    **dict.fromkeys([".svm", ".svmlight", ".libsvm"], _SVMLIGHT),
+}
+_UNREAD = (".xls", ".ods", ".json", ".jsonl", ".parquet", ".zip", ".bz2", ".xml", ".npy", ".npz")
+_ARFF_START = re.compile(r"^[ \t]*@relation\b", re.IGNORECASE | re.MULTILINE)
+_SVMLIGHT_ROW = re.compile(r"^(?:[\d,]++[ \t])?[ \t]*+\d+:[-+.\deE]+(?:[ \t]+\d+:|\s*$|\s+#)", re.M)
+
+
+def load(
+    source: Any, split: Literal["train", "test"] | None = None, *, test: Any = None, **options: Any
+) -> Dataset:
+    """Load a benchmark set by name, a file, or a pandas frame.
+
+    source: a name, a frame, or the path of an ARFF, CSV, TSV, xlsx, svmlight or MATLAB file.
+    split: only that part of the set's own split.
+    test: a second file or frame, whose rows become the test part of the set's own split.
+
+    What the columns are for:
+
+    labels: names or patterns of 0/1 columns, one column of tags, a count (3 for the first three,
+        -3 for the last), or Mulan's XML file; `[]` for none. By default, what the file says.
+    groups: a column whose equal values must stay on one side of a split.
+    ignore: names or patterns of columns that are no features. They are kept in `extras`.
+    kinds: "numeric", "nominal" or "text" by name or pattern, in place of what the values suggest.
+    like: another set's `columns`. The features are exactly those, and labels are optional.
+
+    What a file may leave open:
+
+    encoding: of a text file, if it is not UTF-8.
+    separator, decimal: between a table's fields, and before its decimals.
+    tag_separator: between tags.
+    date_format: of a table's dates, as for `strptime`.
+    empty_labels: whether an empty label cell is "negative" or "unknown".
+    header_line, sheet: where the column names are.
+
+    >>> load("digits", split="train")
+    <Dataset digits: 1198 rows, 64 features, 7 labels>
+    """
+    known = [field.name for field in fields(Options)]
+    for key in options.keys() - set(known):
+        raise ParameterError(f"load has no option {key!r}; it has: split, test, {', '.join(known)}")
+    if split not in (None, "train", "test"):
+        raise ParameterError(f"split must be 'train', 'test' or None, not {split!r}")
+    settings = Options(**options)
+    name = source.lower() if isinstance(source, str) else None
+    if name in catalog.set_names() and not Path(source).is_file():
+        name, table, settings = str(name), *_benchmark(str(name), settings)
+    else:
+        table = _read(source, settings)
+        name = split_name(Path(table.file))[0] if table.file else "frame"
+    if test is not None:
+        if table.is_test is not None:
+            raise DataError(f"{name} has a test part of its own, so it takes no test file")
+        table = join(table, _read(test, replace(settings, like=table.columns)))
+    data = assemble(name, table, settings)
+    if split is None:
+        return data
+    if data.is_test is None:
+        hint = f"load it whole, or give a test file with {option('test', 'FILE')}"
+        raise DataError(f"{name} has no split of its own: {hint}")
+    return replace(data.take(data.is_test == (split == "test")), is_test=None)
+
+
+def _benchmark(name: str, options: Options) -> tuple[Table, Options]:
+    if name == "digits":
+        return catalog.digits(), options
+    roles = catalog.catalog()[name]
+    if "labels" in roles and options.labels is None:
+        options = replace(options, labels=catalog.fetch(name, "labels"))
+    if "train" not in roles:
+        return _read(catalog.fetch(name, "all"), options), options
+    # Some sets' `all` files hold the same rows in another order, which would lose the split.
+    train, test = (_read(catalog.fetch(name, role), options) for role in ("train", "test"))
+    return join(train, test), options
+
+
+def _read(source: Any, options: Options) -> Table:
+    if hasattr(source, "iloc") and hasattr(source, "columns"):
+        return _reader("sheets.reader:read_frame")(source, options)
+    if not isinstance(source, str | os.PathLike):
+        raise DataError(f"expected a name, a path or a pandas frame, not {type(source).__name__}")
+    path = Path(source).expanduser()
+    if not path.is_file():
+        sets = "" if path.suffix else f"; the benchmark sets are {', '.join(catalog.set_names())}"
+        raise DataError(("this is not a file" if path.exists() else "no such file") + sets, path)
+    _, suffix = split_name(path)
+    if suffix in _UNREAD:
+        raise DataError(f"{suffix} files are not read; these are: {', '.join(_READERS)}", path)
+    return _reader(_READERS.get(suffix) or _by_content(path, options))(path, options)
+
+
+def _reader(target: str) -> Callable[[Any, Options], Table]:
+    return resolve_name(f"mlplug.data.{target}")
+
+
+def _by_content(path: Path, options: Options) -> str:
+    start = read_text(path, options.encoding)[:100_000]
+    if _ARFF_START.search(start):
+        return _ARFF
+    return _SVMLIGHT if _SVMLIGHT_ROW.search(start) else _DELIMITED

@@ -1,0 +1,62 @@
+"""How to read a file. `mlplug.load` takes each field as a keyword."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Literal, TypeAlias, get_args
+
+from mlplug.errors import ParameterError
+
+Kind: TypeAlias = Literal["numeric", "nominal", "text"]
+KINDS = get_args(Kind)
+EMPTY_LABELS = ("negative", "unknown")
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's name and kind, and the values that its codes stand for if it is not numeric."""
+
+    name: str
+    kind: Kind = "numeric"
+    values: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the columns are for, and what a file may leave ambiguous. See `mlplug.load`."""
+
+    labels: int | str | PathLike[str] | Sequence[str] | None = None
+    groups: str | None = None
+    ignore: str | Sequence[str] = ()
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    like: Sequence[Column] | None = None
+    encoding: str = "utf-8"
+    separator: str | None = None
+    decimal: str | None = None
+    tag_separator: str | None = None
+    date_format: str | None = None
+    empty_labels: str | None = None
+    header_line: int | None = None
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        choices = [("decimal", self.decimal, (".", ","))]
+        choices += [("empty_labels", self.empty_labels, EMPTY_LABELS)]
+        choices += [(f"the kind of {name}", kind, KINDS) for name, kind in self.kinds.items()]
+        for name, value, allowed in choices:
+            if value is not None and value not in allowed:
+                listed = " or ".join(map(repr, allowed))
+                raise ParameterError(f"{name} must be {listed}, not {value!r}")
+        if self.separator is not None and len(self.separator) != 1:
+            raise ParameterError(f"separator must be one character, not {self.separator!r}")
+        if self.tag_separator == "":
+            raise ParameterError("tag_separator must not be empty")
+
+
+def option(name: str, example: object) -> str:
+    """An option as an error message offers it, for both Python and the command line.
+
+    >>> option("tag_separator", ";")
+    "tag_separator=';' (--tag-separator ';')"
+    """
+    return f"{name}={example!r} (--{name.replace('_', '-')} {example!r})"

@@ -1,0 +1,155 @@
+"""What every reader makes of a file, before features and labels are told apart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mlplug.data import limits
+from mlplug.data.names import Names
+from mlplug.data.options import Column, Kind
+from mlplug.errors import DataError
+
+
+@dataclass(eq=False)
+class Table:
+    """All the columns of a file in one float64 matrix, dense or CSR.
+
+    A nominal or text value is its index in `Column.values`, and a missing one is NaN.
+
+    origins: each file that gave rows, with the line of each row (0 if it has no lines).
+    labels: the names of the label columns, if the file says which they are.
+    identifiers: the names of columns that only tell the rows apart.
+    open_ended: whether columns that the file does not mention exist, and hold zeros.
+    """
+
+    columns: list[Column]
+    values: Any
+    origins: list[tuple[str | None, np.ndarray]]
+    weights: np.ndarray
+    labels: list[str] | None = None
+    identifiers: list[str] = field(default_factory=list)
+    is_test: np.ndarray | None = None
+    open_ended: bool = False
+
+    def __len__(self) -> int:
+        return self.values.shape[0]
+
+    @property
+    def file(self) -> str | None:
+        return self.origins[0][0]
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.values, np.ndarray)
+
+    @cached_property
+    def names(self) -> Names:
+        return Names([column.name for column in self.columns], self.file)
+
+    def error(self, cause: str, row: int) -> DataError:
+        for file, lines in self.origins:
+            if row < len(lines):
+                line = int(lines[row])
+                return DataError(cause if line else f"row {row + 1}: {cause}", file, line)
+            row -= len(lines)
+        raise IndexError(row)
+
+    def take(self, places: Sequence[int]) -> Any:
+        return self.values[:, places] if self.is_sparse else self.values.take(places, axis=1)
+
+    def dense(self, places: Sequence[int]) -> np.ndarray:
+        if not self.is_sparse:
+            return self.take(places)
+        limits.check(len(self) * len(places), limits.DENSE_CELLS, "dense cells", self.file)
+        return self.take(places).toarray()
+
+    def distinct(self, place: int) -> tuple[list[str | None], np.ndarray]:
+        """The values that a column holds, as text or None, and each row's index among them."""
+        column = self.columns[place]
+        numbers, indices = np.unique(self.dense([place])[:, 0], return_inverse=True)
+        spell = number_text if column.kind == "numeric" else lambda code: column.values[int(code)]
+        return [None if x != x else spell(x) for x in numbers.tolist()], indices
+
+    def texts(self, place: int) -> np.ndarray:
+        values, indices = self.distinct(place)
+        return np.array(values, dtype=object)[indices]
+
+    def recoded(self, wanted: dict[int, Column]) -> "Table":
+        """With these columns in the kinds and codes wanted. Other values get the next codes."""
+        changed = {place: new for place, new in wanted.items() if new != self.columns[place]}
+        if not changed:
+            return self
+        columns, block = list(self.columns), np.empty((len(self), len(changed)))
+        for index, (place, new) in enumerate(changed.items()):
+            columns[place], block[:, index] = self._recode(place, new)
+        order = np.arange(len(columns))
+        order[list(changed)] = len(columns) + np.arange(len(changed))
+        return replace(self, columns=columns, values=stack([self.values, block], axis=1)[:, order])
+
+    def _recode(self, place: int, new: Column) -> tuple[Column, np.ndarray]:
+        values, indices = self.distinct(place)
+        if new.kind != "numeric":
+            known = dict.fromkeys([*new.values, *(value for value in values if value is not None)])
+            code_of = {value: code for code, value in enumerate(known)}
+            codes = np.array([np.nan if value is None else code_of[value] for value in values])
+            return replace(new, values=tuple(known)), codes[indices]
+        numbers = np.empty(len(values))
+        for index, value in enumerate(values):
+            try:
+                numbers[index] = float("nan" if value is None else value)
+            except ValueError:
+                cause = f"{new.name} must be numeric, but has the value {value!r}"
+                raise self.error(cause, int(np.argmax(indices == index))) from None
+        return new, numbers[indices]
+
+    def with_kinds(self, kinds: dict[int, Kind]) -> "Table":
+        changed = {place: kind for place, kind in kinds.items() if kind != self.columns[place].kind}
+        return self.recoded({p: Column(self.columns[p].name, kind) for p, kind in changed.items()})
+
+    def padded(self, columns: Sequence[Column]) -> "Table":
+        """With zeros for those of these columns that an open-ended file never mentions."""
+        if not self.open_ended:
+            return self
+        absent = [column for column in columns if self.names.get(column.name) is None]
+        values = self.values.copy()
+        values.resize(len(self), len(self.columns) + len(absent))
+        return replace(self, columns=self.columns + absent, values=values)
+
+    def conformed(self, columns: Sequence[Column]) -> tuple["Table", list[int]]:
+        """With these columns, found by name, coded as they say; and their places."""
+        table = self.padded(columns)
+        places = [table.names.find(column.name) for column in columns]
+        return table.recoded(dict(zip(places, columns, strict=True))), places
+
+
+def join(train: Table, test: Table) -> Table:
+    """The training rows, then the test rows. Columns are matched by name, categories by value."""
+    if train.open_ended and train.labels is not None and test.labels is not None:
+        labels = list(dict.fromkeys(train.labels + test.labels))
+        train = replace(train.padded([Column(name) for name in labels]), labels=labels)
+    test, places = test.conformed(train.columns)
+    return replace(
+        train,
+        columns=[test.columns[place] for place in places],
+        values=stack([train.values, test.take(places)], axis=0),
+        origins=train.origins + test.origins,
+        weights=np.concatenate([train.weights, test.weights]),
+        is_test=np.repeat([False, True], [len(train), len(test)]),
+    )
+
+
+def stack(blocks: Sequence[Any], axis: int) -> Any:
+    """Join matrices. The result is CSR if any of them is sparse."""
+    if all(isinstance(block, np.ndarray) for block in blocks):
+        return np.concatenate(blocks, axis=axis)
+    from scipy import sparse
+
+    return (sparse.vstack, sparse.hstack)[axis]([*map(sparse.csr_matrix, blocks)], format="csr")
+
+
+def number_text(number: float) -> str:
+    """The shortest text that reads back as the same number."""
+    return repr(number).removesuffix(".0")

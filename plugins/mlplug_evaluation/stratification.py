@@ -89,8 +89,8 @@ def _neediest(wanted: np.ndarray, room: np.ndarray, size: int, first: int) -> in
     best = first
     for step in range(1, len(room)):
         part = (first + step) % len(room)
-        claim = (min(room[part], size), wanted[part], room[part])
-        if claim > (min(room[best], size), wanted[best], room[best]):
+        fit, wish = min(room[part], size) - min(room[best], size), wanted[part] - wanted[best]
+        if fit > 0 or (fit == 0 and (wish > 0 or (wish == 0 and room[part] > room[best]))):
             best = part
     return best
 

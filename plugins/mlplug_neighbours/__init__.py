@@ -1,0 +1,5 @@
+"""Nearest neighbours and their graph, and the methods that rest on them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

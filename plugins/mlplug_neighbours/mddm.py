@@ -1,0 +1,88 @@
+"""MDDM."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
+from sklearn.utils import Tags, gen_batches
+from sklearn.utils.extmath import svd_flip
+
+from mlplug.errors import DataError
+from mlplug.estimators import UNKNOWN, Features, Matrix, Traits, Transformer, read_labels
+from mlplug.parameters import Count, Share, parameters
+
+BLOCK_ROWS = 1024
+NEGLIGIBLE = 1e-10
+
+
+@parameters
+class MDDM(ClassNamePrefixFeaturesOutMixin, Transformer):
+    """Project the features on the directions that depend most on the labels.
+
+    The directions are the left singular vectors of Xᵀ(Y − mean), so there is at most one for
+    each label. Unknown labels count for nothing. If nothing depends on the labels, the features
+    pass unchanged.
+
+    n_components: the most directions to keep; None for all.
+    share: keep the fewest directions that hold this share of the dependence.
+
+    >>> X, Y = [[0, 5], [1, 5], [4, 5], [5, 5]], [[0], [0], [1], [1]]
+    >>> MDDM().fit(X, Y).transform([[3, 9]])
+    array([[3.]])
+
+    Zhang and Zhou, "Multi-label dimensionality reduction via dependence maximization", 2010.
+    """
+
+    n_components: Count | None = None
+    share: Share = 1.0
+
+    def traits(self) -> Traits:
+        return Traits(partial_labels=True)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.target_tags.multi_output = True
+        tags.target_tags.single_output = False
+        return tags
+
+    def _fit(self, features: Features, y: Any) -> None:
+        Y = read_labels(y, len(features))
+        if (Y == UNKNOWN).all():
+            raise DataError("every label is unknown: there is nothing to learn from")
+        directions, strengths = dependent_directions(features.values, Y)
+        enough = np.searchsorted(strengths.cumsum(), self.share * strengths.sum()) + 1
+        self.directions_ = directions[:, : min(enough, self.n_components or enough)].copy()
+        self._n_features_out = self.directions_.shape[1] or features.width
+
+    def _transform(self, features: Features) -> Features:
+        return Features(project(features.values, self.directions_))
+
+
+def dependent_directions(X: Matrix, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """MDDM's directions as columns, strongest first, and their squared singular values."""
+    known = Y != UNKNOWN
+    centred = known * (Y - (Y == 1).sum(axis=0) / np.maximum(known.sum(axis=0), 1))
+    covariance, sizes = np.zeros((2, X.shape[1], Y.shape[1]))
+    for block, rows in _sparse_blocks(X):
+        covariance += rows.T @ centred[block]
+        sizes += abs(rows).T @ np.abs(centred[block])
+    # What a constant feature leaves is rounding, and must not become a direction.
+    covariance[np.abs(covariance) <= len(Y) * np.finfo(float).eps * sizes] = 0
+    directions, singular, _ = np.linalg.svd(covariance, full_matrices=False)
+    kept = singular > np.sqrt(NEGLIGIBLE) * singular[0]
+    return np.ascontiguousarray(svd_flip(directions, None)[0][:, kept]), singular[kept] ** 2
+
+
+def project(X: Matrix, directions: np.ndarray) -> Matrix:
+    """The rows' coordinates along the directions. With no direction, a copy of the rows."""
+    if not directions.size:
+        return X.copy()
+    return np.vstack([rows @ directions for _, rows in _sparse_blocks(X)])
+
+
+def _sparse_blocks(X: Matrix) -> Iterator[tuple[slice, sparse.csr_matrix]]:
+    """Sparse products add in one order, unlike BLAS: equal rows stay equal, so ties stay ties."""
+    for block in gen_batches(X.shape[0], BLOCK_ROWS):
+        yield block, sparse.csr_matrix(X[block])

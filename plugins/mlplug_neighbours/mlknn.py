@@ -1,0 +1,65 @@
+"""ML-kNN."""
+
+from typing import Literal
+
+import numpy as np
+
+from mlplug.errors import ParameterError
+from mlplug.estimators import Features, Matrix, MultiLabelClassifier, Prediction
+from mlplug.parameters import Count, Jobs, Positive, parameters
+from mlplug_neighbours.distances import Distances
+from mlplug_neighbours.labelling import labelled_rows
+
+USUAL_K = 10
+
+
+@parameters
+class MLkNN(MultiLabelClassifier):
+    """Count each label among a row's nearest neighbours, and apply Bayes' rule to the count.
+
+    k: the number of neighbours, less than the number of labelled rows. "auto" is 10, or all the
+        other rows if there are fewer.
+    smoothing: the count added to every cell of the frequency tables.
+    n_jobs: threads for the neighbour search.
+
+    >>> X, Y = [[0], [1], [2], [7], [8], [9]], [[1, 0]] * 3 + [[0, 1]] * 3
+    >>> MLkNN(k=2).fit(X, Y).predict_proba([[3]]).round(2)
+    array([[0.8, 0.2]])
+
+    Zhang and Zhou, "ML-KNN: A lazy learning approach to multi-label learning", 2007.
+    """
+
+    k: Count | Literal["auto"] = "auto"
+    smoothing: Positive = 1.0
+    n_jobs: Jobs = None
+
+    def _fit(self, features: Features, Y: np.ndarray, weights: np.ndarray | None) -> None:
+        n_rows = int(labelled_rows(Y).sum())
+        self.k_ = min(USUAL_K, n_rows - 1) if self.k == "auto" else self.k
+        if self.k_ >= n_rows:
+            raise ParameterError(f"MLkNN: k={self.k} needs more than the {n_rows} labelled rows")
+        self.rows_, self.labels_ = features.values.copy(), Y.astype(np.int8)
+        # How many rows have each value of each label, and each count among their neighbours.
+        shape = 2, self.n_labels_, self.k_ + 1
+        cells = np.ravel_multi_index((Y, np.arange(self.n_labels_), self._counts(None)), shape)
+        self.frequencies_ = np.bincount(cells.ravel(), minlength=np.prod(shape)).reshape(shape)
+
+    def _predict(self, features: Features) -> Prediction:
+        scores = self._posteriors(self._counts(features.values), left_out=(0, 0))
+        return Prediction(scores > 0.5, scores)
+
+    def leave_one_out(self) -> np.ndarray:
+        """The training rows' scores, each row left out of its neighbours and of the tables."""
+        return self._posteriors(self._counts(None), left_out=(1 - self.labels_, self.labels_))
+
+    def _counts(self, queries: Matrix | None) -> np.ndarray:
+        neighbours = Distances(self.rows_, self.n_jobs).nearest(self.k_, queries)
+        return neighbours.links(len(self.labels_)) @ self.labels_
+
+    def _posteriors(self, counts: np.ndarray, left_out: tuple[np.ndarray | int, ...]) -> np.ndarray:
+        s, joint = self.smoothing, []
+        for table, own in zip(self.frequencies_, left_out, strict=True):
+            total, alike = table.sum(axis=1) - own, table[np.arange(len(table)), counts] - own
+            joint.append((s + total) * (s + alike) / (s * (self.k_ + 1) + total))
+        absent, present = joint
+        return present / (present + absent)

@@ -1,0 +1,28 @@
+from mlplug import Component, hookimpl
+
+
+@hookimpl
+def mlplug_transformers() -> list[Component]:
+    summary = "Project the features on the directions that depend most on the labels"
+    return [Component("mddm", "mlplug_neighbours:MDDM", summary)]
+
+
+@hookimpl
+def mlplug_classifiers() -> list[Component]:
+    return [
+        Component(
+            "mlknn",
+            "mlplug_neighbours:MLkNN",
+            "ML-kNN: Bayes' rule on the label counts of the nearest rows",
+        ),
+        Component(
+            "tram",
+            "mlplug_neighbours:TRAM",
+            "Semi-supervised: spreads label sets and their sizes over a neighbour graph",
+        ),
+        Component(
+            "gsl",
+            "mlplug_neighbours:GSL",
+            "Semi-supervised: scores that are smooth over near rows and similar labels",
+        ),
+    ]

@@ -1,0 +1,1 @@
+from .dmms import DMMS as DMMS

@@ -1,0 +1,56 @@
+"""Turns harmonic scores, which barely leave the priors, into probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit
+
+from mlplug.estimators import Features
+from mlplug.parallel import thread_map
+from mlplug_learners.logistic_solver import fit_logistic
+
+# With more labels than this, each one is calibrated on its own score alone.
+MOST_JOINT_LABELS = 100
+CONSTANT = 1e-12
+
+
+@dataclass
+class Calibration:
+    """A logistic model for each label: q × q slopes, or q if each reads only its own score."""
+
+    centre: np.ndarray
+    slopes: np.ndarray
+    intercepts: np.ndarray
+
+    def __call__(self, scores: np.ndarray) -> np.ndarray:
+        centred = scores - self.centre
+        logits = centred @ self.slopes if self.slopes.ndim == 2 else centred * self.slopes
+        return expit(logits + self.intercepts)
+
+
+def calibrate(
+    held_out: np.ndarray, known: np.ndarray, unlabelled: np.ndarray, n_jobs: int | None
+) -> Calibration:
+    """Fit on the labelled rows' held-out scores, standardised by the unlabelled rows' scores."""
+    typical = unlabelled if len(unlabelled) > 1 else held_out
+    centre, spread = typical.mean(axis=0), typical.std(axis=0)
+    # Unlabelled rows that are all alike give no scale, but the labelled ones still may.
+    spread = np.where(spread < CONSTANT, held_out.std(axis=0), spread)
+    spread[spread < CONSTANT] = np.inf
+    standard = Features((held_out - centre) / spread)
+
+    # Platt's smoothed targets keep the fit finite for a label that never or always occurs.
+    positives = known.sum(axis=0)
+    targets = np.where(known, (positives + 1) / (positives + 2), 1 / (len(known) - positives + 2))
+    joint = known.shape[1] <= MOST_JOINT_LABELS
+
+    def fit(label: int) -> tuple[np.ndarray | float, float]:
+        if joint:
+            return fit_logistic(standard, targets[:, label])
+        (slope,), intercept = fit_logistic(
+            standard.take(columns=np.array([label])), targets[:, label]
+        )
+        return (slope, intercept) if slope > 0 else (0.0, logit(targets[:, label].mean()))
+
+    slopes, intercepts = zip(*thread_map(fit, range(known.shape[1]), n_jobs), strict=True)
+    return Calibration(centre, (np.array(slopes) / spread).T, np.array(intercepts))

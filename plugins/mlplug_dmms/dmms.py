@@ -1,0 +1,120 @@
+"""DMMS."""
+
+from typing import Literal
+
+import numpy as np
+
+from mlplug.errors import ParameterError
+from mlplug.estimators import Features, Matrix, MultiLabelClassifier, Prediction, Traits
+from mlplug.parameters import Count, Jobs, Positive, Probability, Seed, parameters
+from mlplug_dmms.affinity import Affinity, Blockwise, Dense, Nystrom
+from mlplug_dmms.calibration import calibrate
+from mlplug_dmms.harmonic import FAINT, solve_harmonic
+from mlplug_neighbours import (
+    AtLeastOne,
+    bandwidth,
+    labelled_rows,
+    needs_a_label,
+    with_top_label,
+)
+
+DENSE_UP_TO = 5_000
+MOST_KERNEL_ROWS = 20_000
+
+
+@parameters
+class DMMS(MultiLabelClassifier):
+    """Give unlabelled rows the scores that depend most on their features, by the HSIC.
+
+    The paper's scores barely leave the label priors, so by default they are calibrated on the
+    labelled rows. The method as published is ``dmms(calibration=none, at_least_one=false)``.
+
+    width: the kernel's σ, as a multiple of the mean distance between rows.
+    calibration: "logistic", or None for the paper's scores, which `harmonic_` holds in any case.
+    decision: the score above which a label is predicted; or "cardinality", for the cut that
+        gives the unlabelled rows as many labels, on average, as the labelled ones have.
+    at_least_one: give an empty prediction its top label; "auto" if no labelled row is empty.
+    solver: "dense" keeps the kernel matrix; "blockwise" is exact too, but computes it again at
+        each step; "nystrom" approximates it in linear time. "auto" is dense up to 5,000 rows,
+        then Nyström, or blockwise if `width` is below 1.
+    landmarks: the rows that the Nyström approximation rests on.
+    random_state: for the choice of landmarks.
+    n_jobs: threads for the kernel and the calibration.
+
+    >>> X = [[0], [4], [5], [1], [3]]
+    >>> Y = [[1, 0, 0], [0, 1, 1], [0, 1, 0], [-1, -1, -1], [-1, -1, -1]]
+    >>> DMMS().fit(X, Y).transduction_.scores.round(2)
+    array([[0.61, 0.39, 0.35],
+           [0.38, 0.62, 0.39]])
+
+    Zhang Chenguang, Zhang Yan and Zhang Xiahuan, "Multi-label semi-supervised learning method
+    learnt from Hilbert-Schmidt independence criterion". The calibration, the rule for unseen
+    rows and the solvers are ours.
+    """
+
+    width: Positive = 1.0
+    calibration: Literal["logistic"] | None = "logistic"
+    decision: Probability | Literal["cardinality"] = 0.5
+    at_least_one: AtLeastOne = "auto"
+    solver: Literal["auto", "dense", "blockwise", "nystrom"] = "auto"
+    landmarks: Count = 500
+    random_state: Seed = None
+    n_jobs: Jobs = None
+
+    def traits(self) -> Traits:
+        return Traits(semi_supervised=True, randomised=self.solver in ("auto", "nystrom"))
+
+    def _fit(self, features: Features, Y: np.ndarray, weights: np.ndarray | None) -> None:
+        labelled = labelled_rows(Y)
+        known = Y[labelled]
+        self.solver_ = self._choose_solver(len(Y))
+        self.sigma_ = self.width * bandwidth(features.values, self.n_jobs)
+        self.priors_ = known.mean(axis=0)
+        affinity = self._affinity(features.values)
+        connected, offsets, held_out = solve_harmonic(affinity, labelled, known - self.priors_)
+        self.expansion_ = affinity.expansion(np.column_stack([offsets, connected]))
+        self.harmonic_ = (self.priors_ + offsets[~labelled]).clip(0, 1)
+
+        self.calibration_ = None
+        if self.calibration:
+            unlabelled = offsets[connected & ~labelled]
+            self.calibration_ = calibrate(held_out, known, unlabelled, self.n_jobs)
+        scores = self._scores(offsets[~labelled])
+        if self.decision == "cardinality":
+            typical = scores if len(scores) > 1 else self._scores(held_out)
+            self.threshold_ = float(np.quantile(typical, 1 - known.mean()))
+        else:
+            self.threshold_ = self.decision
+        self.at_least_one_ = needs_a_label(self.at_least_one, known)
+        self.transduction_ = with_top_label(scores, self.threshold_, self.at_least_one_)
+
+    def _predict(self, features: Features) -> Prediction:
+        sums = self.expansion_.at(features.values, self.n_jobs)
+        offsets = sums[:, :-1] / np.where(sums[:, -1:] > FAINT, sums[:, -1:], np.inf)
+        return with_top_label(self._scores(offsets), self.threshold_, self.at_least_one_)
+
+    def _scores(self, offsets: np.ndarray) -> np.ndarray:
+        calibration = self.calibration_
+        scores = calibration(offsets) if calibration else (self.priors_ + offsets).clip(0, 1)
+        # Without BLAS's last digits, which vary with the batch, equal scores tie.
+        return scores.round(12)
+
+    def _choose_solver(self, n_rows: int) -> str:
+        solver = self.solver
+        if solver == "auto" and n_rows <= DENSE_UP_TO:
+            solver = "dense"
+        elif solver == "auto":  # A narrow kernel has no approximation of low rank.
+            solver = "nystrom" if self.width >= 1 else "blockwise"
+        columns = {"dense": n_rows, "nystrom": min(self.landmarks, n_rows), "blockwise": 0}[solver]
+        if columns > MOST_KERNEL_ROWS:
+            raise ParameterError(
+                f"DMMS: solver={solver!r} would keep {n_rows * columns * 8 / 1e9:.1f} GB of kernel "
+                f"values: use 'blockwise', or 'nystrom' with at most {MOST_KERNEL_ROWS:,} landmarks"
+            )
+        return solver
+
+    def _affinity(self, rows: Matrix) -> Affinity:
+        if self.solver_ == "nystrom":
+            chosen = np.sort(self._generator().permutation(rows.shape[0])[: self.landmarks])
+            return Nystrom(rows, rows[chosen], self.sigma_, self.n_jobs)
+        return (Dense if self.solver_ == "dense" else Blockwise)(rows, self.sigma_, self.n_jobs)

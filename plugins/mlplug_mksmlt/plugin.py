@@ -1,0 +1,23 @@
+from mlplug import Component, hookimpl
+
+
+@hookimpl
+def mlplug_classifiers() -> list[Component]:
+    return [
+        Component(
+            "tritraining",
+            "mlplug_mksmlt:TriTraining",
+            "Semi-supervised: three models of any learner label rows for each other",
+            role="single-label",
+        ),
+        Component(
+            "smlt",
+            "mlplug_mksmlt:SMLT",
+            "Semi-supervised: Tri-training for each pair of labels, and a vote",
+        ),
+        Component(
+            "mksmlt",
+            "mlplug_mksmlt:MKSMLT",
+            "Semi-supervised: SMLT, after ML-kNN has labelled the rows that it is sure of",
+        ),
+    ]

@@ -1,0 +1,127 @@
+"""SMLT."""
+
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import gen_batches
+
+from mlplug.estimators import (
+    UNKNOWN,
+    Base,
+    BaseLearner,
+    Categorical,
+    Features,
+    MultiLabelClassifier,
+    Prediction,
+    Task,
+    Traits,
+)
+from mlplug.parallel import thread_map
+from mlplug.parameters import Count, Jobs, Seed, parameters
+from mlplug_mksmlt.committee import Committee, tri_train
+from mlplug_mksmlt.panels import seat
+from mlplug_mksmlt.tritraining import tri_training_traits
+from mlplug_neighbours import AtLeastOne, labelled_rows, needs_a_label, with_top_label
+
+FEW_LABELS = 20
+PANEL_PAIRS = 256
+BLOCK_ROWS = 4096
+
+
+@parameters
+class SMLT(MultiLabelClassifier):
+    """Run Tri-training for each pair of labels, and predict those that outvote a virtual label.
+
+    The virtual label stands between a row's relevant and irrelevant ones. A label's score is
+    positive if it has more votes; probabilities only break ties.
+
+    base: any single-label classifier, or its spec.
+    min_class_rows: a pair with fewer rows on one side trains nothing, and votes for the other.
+        "auto" is 1 up to 20 labels, then 5.
+    at_least_one: give an empty prediction its top label; "auto" if no labelled row is empty.
+    categorical: the nominal features, for a base that reads them.
+    random_state: for the samples.
+    n_jobs: threads, which share out the pairs.
+
+    >>> X = [[x] for x in range(20)]
+    >>> Y = [[1, 0]] * 5 + [[-1, -1]] * 10 + [[0, 1]] * 5
+    >>> SMLT(random_state=0).fit(X, Y).predict([[6], [13]]).tolist()
+    [[1, 0], [0, 1]]
+
+    Liu Yanglei, Liang Jiye, Gao Jiawei and Yang Jing, "Semi-supervised multi-label learning
+    algorithm based on Tri-training". The pairs' training sets and the scores are inferred.
+    """
+
+    base: Base = "logistic"
+    min_class_rows: Count | Literal["auto"] = "auto"
+    at_least_one: AtLeastOne = False
+    categorical: Categorical = None
+    random_state: Seed = None
+    n_jobs: Jobs = None
+
+    def traits(self) -> Traits:
+        return tri_training_traits(self.base).but(probabilities=False, partial_labels=False)
+
+    def _fit(self, features: Features, Y: np.ndarray, weights: np.ndarray | None) -> None:
+        learner, labelled = BaseLearner(self.base), labelled_rows(Y)
+        self.at_least_one_ = needs_a_label(self.at_least_one, Y[labelled])
+        self._fit_pairs(learner, features, self._enlarged(features, Y))
+        self.transduction_ = self._predict(features.take(np.flatnonzero(~labelled)))
+
+    def _enlarged(self, features: Features, Y: np.ndarray) -> np.ndarray:
+        """The labels that the pairs learn from."""
+        return Y
+
+    def _fit_pairs(self, learner: BaseLearner, features: Features, Y: np.ndarray) -> None:
+        labelled, q = labelled_rows(Y), self.n_labels_
+        known, pool = np.flatnonzero(labelled), np.flatnonzero(~labelled)
+        # The virtual label, last, loses to a relevant label (1) and beats an irrelevant one (0).
+        ranks = np.vstack([Y[known].T, np.full(len(known), 0.5)])
+        beats = np.ceil(ranks) @ np.ceil(1 - ranks).T
+        least = self.min_class_rows
+        if least == "auto":
+            least = 1 if q <= FEW_LABELS else 5
+        others = ~np.identity(q + 1, dtype=bool)
+        trained = others & (np.minimum(beats, beats.T) >= least)
+        fixed = others & ~trained
+        self.fixed_votes_ = (fixed * (np.sign(beats - beats.T) + 1) / 2).sum(axis=1)
+        self.fixed_chances_ = (fixed * (beats + 1) / (beats + beats.T + 2)).sum(axis=1)
+        self.pairs_ = np.argwhere(np.triu(trained))
+
+        unknown, seed = np.full(len(pool), UNKNOWN), int(self._generator().integers(2**31))
+
+        def train(pair: np.ndarray) -> Committee:
+            first, second = ranks[pair]
+            decided = first != second
+            classes = np.append((second > first)[decided], unknown)
+            own_seed = int(np.random.SeedSequence([seed, *pair]).generate_state(1)[0])
+            task = Task(classes, 2, np.append(known[decided], pool), seed=own_seed)
+            return tri_train(learner, features, task)
+
+        self.panels_ = [
+            seat(thread_map(train, pairs, self.n_jobs), features.width) for pairs in self._groups()
+        ]
+
+    def _predict(self, features: Features) -> Prediction:
+        scores = np.empty((len(features), self.n_labels_))
+        for block in gen_batches(len(features), BLOCK_ROWS) if len(features) else ():
+            scores[block] = self._scores(features.take(np.arange(block.start, block.stop)))
+        return with_top_label(scores, 0, self.at_least_one_)
+
+    def _scores(self, features: Features) -> np.ndarray:
+        q = self.n_labels_
+        votes = np.tile(self.fixed_votes_, (len(features), 1))
+        chances = np.tile(self.fixed_chances_, (len(features), 1))
+        labels = sparse.identity(q + 1, format="csr")
+        for pairs, panel in zip(self._groups(), self.panels_, strict=True):
+            first, second = labels[pairs[:, 0]], labels[pairs[:, 1]]
+            wins, chance = panel.poll(features, self.n_jobs)
+            votes += wins @ second + ~wins @ first
+            chances += chance @ second + (1 - chance) @ first
+        return votes[:, :q] - votes[:, q:] - 0.5 + chances[:, :q] / (2 * q + 2)
+
+    def _groups(self) -> list[np.ndarray]:
+        """The trained pairs, a panel's worth at a time."""
+        starts = range(0, len(self.pairs_), PANEL_PAIRS)
+        return [self.pairs_[start : start + PANEL_PAIRS] for start in starts]

@@ -19,6 +19,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "test": {"metavar": "FILE", "help": "A second file, as the test part of the set's own split."},
     "groups": {"metavar": "COLUMN", "help": "Keep rows that agree here on one side of a split."},
+    "weights": {"metavar": "COLUMN", "help": "A column of row weights."},
     "ignore": {"metavar": "COLUMNS", "multiple": True, "help": "Columns that are no features."},
     **{
         kind: {"metavar": "COLUMNS", "multiple": True, "help": f"Read these as {kind} features."}
@@ -33,6 +34,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "header_line": {"type": int, "metavar": "N", "help": "The line of column names; 0 for none."},
     "sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
 }
+
+
+split_option = click.option(
+    "--split", type=click.Choice(["train", "test"]), help="Only this part of the set's own split."
+)
 
 
 def data_options(*, without: tuple[str, ...] = ()) -> Callable[[Any], Any]:

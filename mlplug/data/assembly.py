@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from mlplug.data.dataset import Dataset
-from mlplug.data.labels import find_labels, is_binary, read_labels
+from mlplug.data.labels import find_labels, read_labels
 from mlplug.data.names import listing
 from mlplug.data.options import Column, Options, option
 from mlplug.data.table import Table
-from mlplug.data.tags import read_tags
+from mlplug.data.tags import holds_tags, read_tags
 from mlplug.errors import DataError
 
 
@@ -20,28 +20,36 @@ def assemble(name: str, table: Table, options: Options) -> Dataset:
     names = table.names
     labels = _label_places(table, options)
     Y, label_names = _labels(table, labels, options)
-    groups = [] if options.groups is None else [names.find(options.groups)]
+    groups = None if options.groups is None else _groups(table, names.find(options.groups))
+    weighing = [] if options.weights is None else [names.find(options.weights)]
+    weights = (
+        table.with_kinds({weighing[0]: "numeric"}).dense(weighing)[:, 0]
+        if weighing
+        else table.weights
+    )
+    for row in np.flatnonzero(~(weights >= 0)):
+        raise table.error("the row's weight must be a number that is not negative", row)
     if options.like is not None:
         table, features = table.conformed(options.like)
     else:
         kinds = {p: kind for pattern, kind in options.kinds.items() for p in names.select(pattern)}
         table = table.with_kinds(kinds)
-        others = {*labels, *groups, *names.select(options.ignore), *names.select(table.identifiers)}
+        others = {*labels, *names.select([*options.unused, *table.identifiers])}
         features = [place for place in range(len(table.columns)) if place not in others]
     if not features:
         raise DataError("no column is left to be a feature", table.file)
     columns = [table.columns[place] for place in features]
-    unused = sorted(set(range(len(table.columns))) - {*features, *labels})
+    unused = sorted(set(range(len(table.columns))) - {*features, *labels, *weighing})
     return Dataset(
         name,
         _features(table, features, columns),
         Y,
         [column.name for column in columns],
         label_names,
-        table.weights,
+        weights,
         {place: column.values for place, column in enumerate(columns) if column.kind == "nominal"},
         table.is_test,
-        _groups(table, groups[0]) if groups else None,
+        groups,
         {} if table.open_ended else {table.columns[p].name: table.texts(p) for p in unused},
     )
 
@@ -64,7 +72,7 @@ def _label_places(table: Table, options: Options) -> list[int]:
 def _labels(table: Table, places: list[int], options: Options) -> tuple[np.ndarray, list[str]]:
     if len(places) == 1 and options.labels is not None:
         column = table.columns[places[0]]
-        if options.tag_separator or (column.kind == "text" and not is_binary(column)):
+        if options.tag_separator or (column.kind != "numeric" and holds_tags(column)):
             return read_tags(table, places[0], options.tag_separator)
     return read_labels(table, places, options), [table.columns[place].name for place in places]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from mlplug.data import limits
 from mlplug.data.names import Names, fold
-from mlplug.data.options import Column, Options, option
+from mlplug.data.options import Options, option
 from mlplug.data.table import Table
 from mlplug.errors import DataError
 
@@ -62,11 +62,6 @@ def truth(word: str) -> float:
         return np.inf
 
 
-def is_binary(column: Column) -> bool:
-    meanings = map(truth, column.values)
-    return all(meaning in (-1, 0, 1) or meaning != meaning for meaning in meanings)
-
-
 def read_labels(table: Table, places: Sequence[int], options: Options) -> np.ndarray:
     """Y from one column for each label. Where no label is ever 0, -1 stands for negative."""
     limits.check(len(table) * len(places), limits.DENSE_CELLS, "label cells", table.file)
@@ -84,15 +79,24 @@ def read_labels(table: Table, places: Sequence[int], options: Options) -> np.nda
             name, value = table.columns[places[label]].name, table.texts(places[label])[row]
             cause = f"label {name} has the value {value[:80]}; a label must be 0, 1 or ?"
             raise table.error(f"{cause} (multi-target data is not supported)", row)
-    if options.empty_labels == "negative":
-        return np.maximum(Y, 0)
-    if options.empty_labels is None and Y.all() and Y.min(initial=0) < 0 < Y.max(initial=0):
-        raise table.error(
-            "labels are marked or left empty, and none is 0: say whether an empty one is negative "
-            f"or unknown, with {option('empty_labels', 'negative')}",
-            np.argwhere(Y < 0)[0, 0],
-        )
+    _fill_empty_cells(Y, table, places, options.empty_labels)
     return Y
+
+
+def _fill_empty_cells(
+    Y: np.ndarray, table: Table, places: Sequence[int], meaning: str | None
+) -> None:
+    """An empty cell is unknown, but in a sheet that only ticks its labels it may be negative."""
+    if meaning == "unknown" or (meaning is None and not (Y.all() and (Y > 0).any())):
+        return
+    for label, place in enumerate(places):
+        if table.columns[place].kind == "text":
+            empty = np.flatnonzero(np.isnan(table.dense([place])))
+            if meaning is None and len(empty):
+                cause = "labels are marked or left empty, and none is 0: say whether an empty one"
+                settle = option("empty_labels", "negative")
+                raise table.error(f"{cause} is negative or unknown, with {settle}", empty[0])
+            Y[empty, label] = 0
 
 
 def _numbers(table: Table, places: Sequence[int]) -> np.ndarray:

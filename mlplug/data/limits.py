@@ -8,6 +8,7 @@ FREE_EXPANSION_BYTES = 256 * 2**20
 LINE_BYTES = 64 * 2**20
 XML_BYTES = 64 * 2**20
 COLUMNS = 5_000_000
+SHEET_CELLS = 200_000_000  # of a workbook
 DENSE_CELLS = 2_000_000_000  # of Y, and of sparse features that must be made dense
 
 

@@ -18,7 +18,7 @@ from mlplug.errors import DataError, ParameterError
 
 # Readers are imported on use: an ARFF file should not wait for pandas.
 _ARFF, _SVMLIGHT = "arff.reader:read_arff", "svmlight:read_svmlight"
-_DELIMITED, _WORKBOOK = "sheets.reader:read_delimited", "sheets.reader:read_workbook"
+_DELIMITED, _WORKBOOK = "sheets.delimited:read_delimited", "sheets.workbook:read_workbook"
 _READERS = {
     ".arff": _ARFF,
     ".mat": "matlab:read_matlab",
@@ -45,6 +45,7 @@ def load(
     labels: names or patterns of 0/1 columns, one column of tags, a count (3 for the first three,
         -3 for the last), or Mulan's XML file; `[]` for none. By default, what the file says.
     groups: a column whose equal values must stay on one side of a split.
+    weights: a column of row weights.
     ignore: names or patterns of columns that are no features. They are kept in `extras`.
     kinds: "numeric", "nominal" or "text" by name or pattern, in place of what the values suggest.
     like: another set's `columns`. The features are exactly those, and labels are optional.
@@ -76,7 +77,9 @@ def load(
     if test is not None:
         if table.is_test is not None:
             raise DataError(f"{name} has a test part of its own, so it takes no test file")
-        table = join(table, _read(test, replace(settings, like=table.columns)))
+        unused = table.names.select([*table.identifiers, *settings.unused])
+        # Its labels are found like its other columns: by the training file's names.
+        table = join(table, _read(test, replace(settings, labels=[], like=table.columns)), unused)
     data = assemble(name, table, settings)
     if split is None:
         return data
@@ -101,7 +104,7 @@ def _benchmark(name: str, options: Options) -> tuple[Table, Options]:
 
 def _read(source: Any, options: Options) -> Table:
     if hasattr(source, "iloc") and hasattr(source, "columns"):
-        return _reader("sheets.reader:read_frame")(source, options)
+        return _reader("sheets.frame:read_frame")(source, options)
     if not isinstance(source, str | os.PathLike):
         raise DataError(f"expected a name, a path or a pandas frame, not {type(source).__name__}")
     path = Path(source).expanduser()

@@ -53,12 +53,14 @@ class Names:
             return [place]
         fitting = fnmatch.filter(self._loose, fold(pattern))
         if not fitting and "," in pattern:
-            return self.select(pattern.split(","))
+            return [place for part in pattern.split(",") for place in self.matching(part)]
         return [place for name in fitting for place in self._loose[name]]
 
     def select(self, patterns: str | Iterable[str]) -> list[int]:
         """The columns of some names or patterns, in the file's order. Each must fit one."""
         places: set[int] = set()
         for pattern in [patterns] if isinstance(patterns, str) else map(str, patterns):
-            places.update(self.matching(pattern) or [self.find(pattern)])
+            is_list = "," in pattern and self.get(pattern) is None
+            for part in pattern.split(",") if is_list else [pattern]:
+                places.update(self.matching(part) or [self.find(part)])
         return sorted(places)

@@ -27,6 +27,7 @@ class Options:
 
     labels: int | str | PathLike[str] | Sequence[str] | None = None
     groups: str | None = None
+    weights: str | None = None
     ignore: str | Sequence[str] = ()
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     like: Sequence[Column] | None = None
@@ -39,6 +40,12 @@ class Options:
     header_line: int | None = None
     sheet: str | None = None
 
+    @property
+    def unused(self) -> list[str]:
+        """The names and patterns of the columns that the user keeps out of the features."""
+        ignored = [self.ignore] if isinstance(self.ignore, str) else self.ignore
+        return [str(name) for name in (*ignored, self.groups, self.weights) if name is not None]
+
     def __post_init__(self) -> None:
         choices = [("decimal", self.decimal, (".", ","))]
         choices += [("empty_labels", self.empty_labels, EMPTY_LABELS)]
@@ -47,8 +54,10 @@ class Options:
             if value is not None and value not in allowed:
                 listed = " or ".join(map(repr, allowed))
                 raise ParameterError(f"{name} must be {listed}, not {value!r}")
-        if self.separator is not None and len(self.separator) != 1:
-            raise ParameterError(f"separator must be one character, not {self.separator!r}")
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise ParameterError(
+                f"separator must be one character and no quote, not {self.separator!r}"
+            )
         if self.tag_separator == "":
             raise ParameterError("tag_separator must not be empty")
 

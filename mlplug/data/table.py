@@ -52,8 +52,7 @@ class Table:
     def error(self, cause: str, row: int) -> DataError:
         for file, lines in self.origins:
             if row < len(lines):
-                line = int(lines[row])
-                return DataError(cause if line else f"row {row + 1}: {cause}", file, line)
+                return row_error(cause, row, file, lines)
             row -= len(lines)
         raise IndexError(row)
 
@@ -125,8 +124,15 @@ class Table:
         return table.recoded(dict(zip(places, columns, strict=True))), places
 
 
-def join(train: Table, test: Table) -> Table:
-    """The training rows, then the test rows. Columns are matched by name, categories by value."""
+def join(train: Table, test: Table, optional: Sequence[int] = ()) -> Table:
+    """The training rows, then the test rows. Columns are matched by name, categories by value.
+
+    The test rows need not have the training columns at the `optional` places.
+    """
+    absent = [train.columns[p] for p in optional if test.names.get(train.columns[p].name) is None]
+    if absent:
+        values = stack([test.values, np.full((len(test), len(absent)), np.nan)], axis=1)
+        test = replace(test, columns=test.columns + absent, values=values)
     if train.open_ended and train.labels is not None and test.labels is not None:
         labels = list(dict.fromkeys(train.labels + test.labels))
         train = replace(train.padded([Column(name) for name in labels]), labels=labels)
@@ -139,6 +145,11 @@ def join(train: Table, test: Table) -> Table:
         weights=np.concatenate([train.weights, test.weights]),
         is_test=np.repeat([False, True], [len(train), len(test)]),
     )
+
+
+def row_error(cause: str, row: int, file: str | None, lines: np.ndarray) -> DataError:
+    line = int(lines[row])
+    return DataError(cause, file, line) if line else DataError(f"row {row + 1}: {cause}", file)
 
 
 def stack(blocks: Sequence[Any], axis: int) -> Any:

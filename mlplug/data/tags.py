@@ -7,13 +7,23 @@ from collections import Counter
 import numpy as np
 
 from mlplug.data import limits
+from mlplug.data.labels import truth
 from mlplug.data.names import fold
-from mlplug.data.options import option
+from mlplug.data.options import Column, option
 from mlplug.data.table import Table
 
 _SEPARATORS = "|\n;,"  # The first that occurs separates; the others may be part of a tag.
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED}|\d+)\s*(?:,\s*|(?=\])))*+\]")
+
+
+def holds_tags(column: Column) -> bool:
+    """Whether a lone label column lists tags. A slip among 0 and 1 must not make it one."""
+    meanings = {meaning for meaning in map(truth, column.values) if meaning == meaning}
+    if meanings <= {-1, 0, 1}:
+        return False
+    is_delimited = any(mark in value for value in column.values for mark in _SEPARATORS)
+    return is_delimited or not meanings >= {0, 1}
 
 
 def read_tags(table: Table, place: int, separator: str | None) -> tuple[np.ndarray, list[str]]:

@@ -137,7 +137,4 @@ class _Rows:
             for column, domain in zip(self.header.columns, self.domains, strict=False)
         ]
         origins: list[Any] = [(self.file, np.concatenate(lines))]
-        table = Table(columns, stack(matrices, axis=0), origins, np.concatenate(weights))
-        for row in np.flatnonzero(~(table.weights >= 0)):
-            raise table.error("the row's weight must be a number that is not negative", row)
-        return table
+        return Table(columns, stack(matrices, axis=0), origins, np.concatenate(weights))

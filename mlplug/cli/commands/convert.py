@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import mlplug
+from mlplug.cli.data_options import data_options, split_option
+
+
+@click.command()
+@click.argument("source", metavar="IN")
+@click.argument("target", metavar="OUT", type=click.Path(dir_okay=False, path_type=Path))
+@split_option
+@data_options()
+def command(source: str, target: Path, split: Any, reading: dict[str, Any]) -> None:
+    """Write a file or a benchmark set as ARFF for Weka and MEKA, or as CSV.
+
+    OUT ends in .arff or .csv, with .gz to compress it.
+    """
+    from mlplug.data.names import Names
+    from mlplug.data.saving import save
+
+    for path in map(Path, {source, reading.get("test", source)}):
+        if path.exists() and target.exists() and target.samefile(path):
+            raise click.UsageError("OUT would overwrite the input: give it another name.")
+    data = mlplug.load(source, split, **reading)
+    extras = Names(list(data.extras), source)
+    for pattern in reading.get("ignore", ()):
+        for place in extras.matching(pattern):
+            data.extras.pop(extras.names[place], None)
+    save(data, target)
+    n_labels = len(data.label_names)
+    again = f" Read it with --labels -{n_labels}." if ".csv" in target.name.lower() else ""
+    size = f"{len(data)} rows, {len(data.feature_names)} features and {n_labels} labels"
+    click.echo(f"Wrote {size} to {target}.{again}")

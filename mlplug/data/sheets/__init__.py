@@ -1,0 +1,1 @@
+"""Tables that declare nothing: CSV, TSV, workbooks and pandas frames."""

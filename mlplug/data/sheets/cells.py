@@ -1,0 +1,63 @@
+"""One column of a sheet, before its kind is known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlplug.data.safe_csv import unprotect
+from mlplug.data.table import number_text, row_error
+from mlplug.errors import DataError
+
+
+@dataclass(eq=False)
+class Cells:
+    """A column. Work is done on its distinct values: text, or numbers that came typed."""
+
+    name: str
+    raw: Any
+    file: str | None
+    lines: np.ndarray
+    categories: tuple[str, ...] | None = None  # Those that a frame declares.
+
+    @cached_property
+    def _factors(self) -> tuple[np.ndarray, list[Any]]:
+        codes, distinct = pd.factorize(self.raw)
+        return codes, [_tidy(value) for value in distinct.tolist()]
+
+    @property
+    def values(self) -> list[Any]:
+        return self._factors[1]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [spell(value) for value in self.values]
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self._factors[0] + 1, minlength=len(self.values) + 1)[1:]
+
+    def spread(self, numbers: Sequence[float] | np.ndarray) -> np.ndarray:
+        """From one number for each distinct value to one for each row."""
+        return np.append(numbers, np.nan)[self._factors[0]]
+
+    def error(self, cause: str, index: int) -> DataError:
+        """An error about a distinct value, at the first row that has it."""
+        row = int(np.argmax(self._factors[0] == index))
+        cause = f"{self.texts[index][:80]!r} in {self.name} {cause}"
+        return row_error(cause, row, self.file, self.lines)
+
+
+def spell(value: Any) -> str:
+    if isinstance(value, float):
+        return number_text(float(value))
+    return "" if value is None else str(value)
+
+
+def _tidy(value: Any) -> Any:
+    if isinstance(value, str):
+        return unprotect(value.strip())
+    return value if isinstance(value, int | float) and not isinstance(value, bool) else str(value)

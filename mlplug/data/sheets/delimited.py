@@ -1,0 +1,62 @@
+"""CSV and TSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from mlplug.data import limits
+from mlplug.data.files import read_text
+from mlplug.data.options import Options
+from mlplug.data.sheets import layout
+from mlplug.data.sheets.columns import Sheet
+from mlplug.data.table import Table
+from mlplug.errors import DataError
+
+_SEPARATORS = "\t;,|"  # On a tie, the one that is rarer within a field wins.
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?$', re.IGNORECASE | re.MULTILINE)
+_PADDED_QUOTE = r'(?:^|(?<={0})) *("(?:[^"]|"")*+") *(?={0}|$)'
+
+
+def read_delimited(path: Path, options: Options) -> Table:
+    text, separator = read_text(path, options.encoding), options.separator
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+    if hint := _EXCEL_HINT.match(text):
+        text, separator = text[hint.end() :], separator or hint[1]
+    if separator is None:
+        top = text[: text.find("\n", 2**20) + 1 or None]
+        separator = max(_SEPARATORS, key=lambda candidate: _fit(top, candidate, options))
+    if separator != " " and '" ' in text:
+        text = re.sub(_PADDED_QUOTE.format(re.escape(separator)), r"\1", text, flags=re.MULTILINE)
+    cells = layout.split_columns(list(_rows(text, separator, str(path))), str(path), options)
+    return Sheet(cells, options, point_is_usual=separator != ";").table()
+
+
+def _rows(text: str, separator: str, file: str = "", strict: bool = True) -> Iterator[layout.Row]:
+    reader = csv.reader(
+        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
+    )
+    line = 1
+    try:
+        for fields in reader:
+            if layout.has_content(fields):
+                yield line, fields
+            line = reader.line_num + 1
+    except csv.Error as error:
+        cause = "a quote is opened and not closed at the end of its field"
+        raise DataError(f"{cause} ({error})", file, line) from None
+
+
+def _fit(text: str, separator: str, options: Options) -> tuple[bool, int]:
+    """Whether a header has the names expected, and how many rows are as wide as the header."""
+    rows = list(islice(_rows(text, separator, strict=False), layout.TOP))
+    if not rows:
+        return False, 0
+    named = layout.named_header(rows, options)
+    start = layout.likely_header(rows) if named is None else named
+    width = len(rows[start][1])
+    if width == 1:
+        return False, int(separator == ",")
+    return named is not None, 1 + sum(len(fields) == width for _, fields in rows[start:])

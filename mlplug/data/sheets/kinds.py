@@ -1,0 +1,108 @@
+"""Tells from its values what a column is, and codes it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlplug.data.labels import MISSING, NEGATIVE, POSITIVE
+from mlplug.data.names import fold
+from mlplug.data.options import Column, Kind, option
+from mlplug.data.sheets.cells import Cells
+from mlplug.data.sheets.dates import read_dates
+
+ENOUGH_ROWS = 20  # Fewer distinct values than this may well be categories or measurements.
+
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|uuid|guid|identifier)|id[\W_].*|(row|doc|user|item)id"
+    r"|index|idx|key|#|no\.|nr\.?|row([\W_]?(no|num|number|names?))?|unnamed: 0)|.*[a-z]I[dD]"
+)
+# Scripts that put no spaces between words have about one word in two characters.
+_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{1,2}|\S+")
+_NO_CATEGORY = MISSING - {"none", "-", "–", "—"}
+
+
+def as_numbers(
+    cells: Cells, numbers: np.ndarray, date_format: str | None, required: bool
+) -> np.ndarray | None:
+    """The rows' numbers or dates; None for a column of words. A few words among numbers are refused."""
+    unread = np.isnan(numbers)
+    unread[unread] = [fold(cells.texts[index]) not in MISSING for index in np.flatnonzero(unread)]
+    if unread.any() and np.isnan(numbers).all():
+        numbers = read_dates(cells, date_format)
+        unread &= np.isnan(numbers)
+    if unread.any():
+        if required:
+            raise cells.error("is not a number or a date", int(unread.argmax()))
+        if cells.counts[unread].sum() >= cells.counts[~np.isnan(numbers)].sum():
+            return None
+        settle = f"kinds={{{cells.name!r}: 'nominal'}} (--nominal {cells.name!r})"
+        if date_format is None and np.nanmax(numbers) > 1e11:
+            settle += f" or {option('date_format', '%d/%m/%Y')}"
+        cause = f"is no number or date, as most of the column is: mend it, or pass {settle}"
+        raise cells.error(cause, int(unread.argmax()))
+    for index in np.flatnonzero(np.isinf(numbers)):
+        raise cells.error("is not a finite number", index)
+    return cells.spread(numbers)
+
+
+def kind_of_words(cells: Cells) -> Kind:
+    """Sentences are text, and so are phrases that seldom repeat."""
+    sample = [text for text in cells.texts[:1000] if text]
+    words = sum(len(_WORD.findall(text[:200])) for text in sample) / max(len(sample), 1)
+    rows = sum(count for text, count in zip(cells.texts, cells.counts, strict=True) if text)
+    seldom_repeats = 2 * sum(map(bool, cells.texts)) > rows
+    return "text" if words >= 4 or (words >= 2 and seldom_repeats) else "nominal"
+
+
+def is_identifier(column: Column, values: np.ndarray, is_first: bool) -> bool:
+    """Whether a column only tells rows apart, to judge by its name and its values."""
+    values = values[~np.isnan(values)]
+    if column.kind == "text" or (values % 1).any():
+        return False
+    rows, distinct = len(values), len(np.unique(values))
+    if _ID_NAME.fullmatch(column.name):
+        return distinct >= min(ENOUGH_ROWS, rows / 2)
+    if column.kind == "numeric":
+        return is_first and rows == distinct >= ENOUGH_ROWS and np.ptp(values) == rows - 1
+    is_serial = len({re.sub(r"\d+", "0", value) for value in column.values}) == 1
+    return distinct >= 0.9 * rows and rows >= (3 if is_serial else ENOUGH_ROWS)
+
+
+def is_named_as_code(name: str, values: np.ndarray) -> bool:
+    """Whether numbers stand for categories, as the few values of a `shop_id` do."""
+    return bool(_ID_NAME.fullmatch(name)) and not np.nan_to_num(values % 1).any()
+
+
+def as_text(cells: Cells) -> tuple[Column, np.ndarray]:
+    values = tuple(dict.fromkeys(filter(None, cells.texts)))
+    return _coded(cells, Column(cells.name, "text", values), cells.texts)
+
+
+def as_nominal(cells: Cells, declared: Sequence[str] = ()) -> tuple[Column, np.ndarray]:
+    """Categories: the declared ones, then the others sorted, each in its most common spelling."""
+    uses: Counter[str] = Counter()
+    for text, count in zip(cells.texts, cells.counts.tolist(), strict=True):
+        uses[text] += count
+    present = [text for text in uses if fold(text) not in _NO_CATEGORY]
+    if "NA" in uses and present and all(re.fullmatch("[A-Z]{2}", text) for text in present):
+        present.append("NA")  # Namibia, or North America.
+    by_use = sorted(present, key=lambda text: (uses[text], text))
+    spelling = {_category(text): text for text in [*by_use, *declared]}
+    known = set(declared)
+    texts = [text if text in known else spelling.get(_category(text), "") for text in cells.texts]
+    values = (*declared, *sorted(set(texts) - known - {""}))
+    return _coded(cells, Column(cells.name, "nominal", values), texts)
+
+
+def _category(text: str) -> str:
+    """Case counts only in short codes, such as the genotypes AA and Aa."""
+    folded = fold(text)
+    is_word = len(folded) > 2 or (len(folded) == 2 and folded in POSITIVE | NEGATIVE)
+    return folded if is_word else text
+
+
+def _coded(cells: Cells, column: Column, texts: list[str]) -> tuple[Column, np.ndarray]:
+    code_of = {value: code for code, value in enumerate(column.values)}
+    return column, cells.spread([code_of.get(text, np.nan) for text in texts])

@@ -1,0 +1,116 @@
+"""Finds the header and the rows among the titles, notes and empty lines of a sheet."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from mlplug.data import limits
+from mlplug.data.names import Names
+from mlplug.data.options import Options, option
+from mlplug.data.safe_csv import unprotect
+from mlplug.data.sheets.cells import Cells, spell
+from mlplug.data.sheets.numbers import is_number
+from mlplug.errors import DataError
+
+Row: TypeAlias = tuple[int, list[Any]]  # A line's number, and its fields.
+TOP = 100  # The header is looked for among this many rows.
+
+
+def is_filled(field: Any) -> bool:
+    return not isinstance(field, str) or bool(field.strip())
+
+
+def has_content(fields: Sequence[Any]) -> bool:
+    is_comment = len(fields) == 1 and spell(fields[0]).startswith("#")
+    return any(map(is_filled, fields)) and not is_comment
+
+
+def named_header(rows: Sequence[Row], options: Options) -> int | None:
+    """The first row that has a column which the user named."""
+    labels = [options.labels] if isinstance(options.labels, str) else options.labels
+    expected = [str(name) for name in labels[:1]] if isinstance(labels, list | tuple) else []
+    expected += [column.name for column in (options.like or ())[:1]]
+    for index, (_, fields) in enumerate(rows[:TOP]):
+        filled = _names(list(filter(is_filled, fields)))
+        if len(filled) > 1 and any(Names(filled, None).matching(name) for name in expected):
+            return index
+    return None
+
+
+def likely_header(rows: Sequence[Row]) -> int:
+    """The first row that is neither mostly empty nor followed by a fuller row of words."""
+    filled = [list(filter(is_filled, fields)) for _, fields in rows[:TOP]]
+    usual = sorted(map(len, filled))[len(filled) * 3 // 4]
+    for index, fields in enumerate(filled[:-1]):
+        below = filled[index + 1]
+        is_above_header = len(below) > len(fields) and not any(map(is_number, _names(below)))
+        lacks_only_first = len(fields) == len(rows[index][1]) - 1 and not is_filled(
+            rows[index][1][0]
+        )
+        if 2 * len(fields) > usual and (lacks_only_first or not is_above_header):
+            return index
+    return max(len(filled) - 2, 0)
+
+
+def split_columns(rows: list[Row], file: str, options: Options) -> list[Cells]:
+    """The named columns of rows that all have content."""
+    if not rows:
+        raise DataError("there are no rows of data", file)
+    if options.header_line == 0:
+        header, body = [""] * len(rows[0][1]), rows
+    else:
+        index = _header_index(rows, file, options)
+        header = rows[index][1]
+        body = [row for row in rows[index + 1 :] if row[1] != header]  # Joined files repeat it.
+    if not body:
+        raise DataError("there are no rows of data below the header", file, rows[-1][0])
+    width = len(header)
+    limits.check(width, limits.COLUMNS, "columns", file)
+    needed = max((place + 1 for place in range(width) if is_filled(header[place])), default=width)
+    for line, fields in body:
+        if len(fields) != width:
+            if len(fields) < needed or any(map(is_filled, fields[width:])):
+                cause = f"the row has {len(fields)} fields, the header has {width}"
+                raise DataError(cause, file, line)
+            fields[:] = (fields + [""] * width)[:width]
+    grid = np.fromiter(chain.from_iterable(fields for _, fields in body), object).reshape(-1, width)
+    lines = np.array([line for line, _ in body])
+    used = [
+        (name, raw)
+        for name, raw in zip(_names(header), grid.T, strict=True)
+        if name or any(map(is_filled, raw))
+    ]
+    if not used[0][0] and options.header_line != 0:
+        used[0] = ("Unnamed: 0", used[0][1])  # The row names of pandas or R.
+    return [
+        Cells(name or f"column{place + 1}", raw, file, lines)
+        for place, (name, raw) in enumerate(used)
+    ]
+
+
+def _names(fields: Sequence[Any]) -> list[str]:
+    return [unprotect(" ".join(spell(field).split())) for field in fields]
+
+
+def _header_index(rows: list[Row], file: str, options: Options) -> int:
+    if options.header_line is not None:
+        for index, (line, _) in enumerate(rows):
+            if line == options.header_line:
+                return index
+        raise DataError(f"no header starts on line {options.header_line}", file)
+    if (named := named_header(rows, options)) is not None:
+        return named
+    index = likely_header(rows)
+    line, fields = rows[index]
+    numbers = list(filter(is_number, _names(fields)))
+    is_numbered = len(numbers) > 2 and numbers == [*map(str, range(len(numbers)))]
+    if numbers and not is_numbered:
+        raise DataError(
+            f"this row holds numbers, so it may be data or the header: pass "
+            f"{option('header_line', line)} if it names the columns, or 0 if no row does",
+            file,
+            line,
+        )
+    return index

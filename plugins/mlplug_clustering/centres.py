@@ -36,7 +36,7 @@ class Centres:
         return self.distances_from_shifted(values, squared_norms(values))
 
     def distances_from_shifted(self, values: Matrix, norms: np.ndarray) -> np.ndarray:
-        distances = inner_products(values, self.columns)
+        distances = products_with_centres(values, self.columns)
         to_squared_distances(distances, norms, self.norms)
         return np.sqrt(distances, out=distances)
 
@@ -82,6 +82,15 @@ def squared_norms(values: Matrix) -> np.ndarray:
 
 def transposed(values: Any) -> Matrix:
     return values.T.tocsr() if sparse.issparse(values) else values.T
+
+
+def products_with_centres(rows: Any, columns: Any) -> np.ndarray:
+    """The means of sparse rows often fill up, and then many rows meet them sooner dense."""
+    if sparse.issparse(rows) and sparse.issparse(columns):
+        width, count = columns.shape
+        if rows.nnz >= 4 * width and width * count <= min(20 * columns.nnz, 8 * BLOCK_CELLS):
+            columns = columns.toarray()
+    return inner_products(rows, columns)
 
 
 def inner_products(rows: Matrix, columns: Matrix) -> np.ndarray:

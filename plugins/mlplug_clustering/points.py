@@ -51,6 +51,11 @@ class Points:
         """The distance from every point to each of the centres."""
         return centres.distances_from_shifted(self.values, self.norms)
 
+    def spread(self) -> float:
+        """The root-mean-square distance of the points to their mean."""
+        mean = np.ravel(self.values.mean(axis=0))
+        return math.sqrt(max(self.norms.mean() - mean @ mean, 0.0))
+
 
 def share_of(count: int, ratio: float) -> int:
     """⌈ratio · count⌉, safe from rounding: 0.07 · 100 is a little over 7 in floating point."""

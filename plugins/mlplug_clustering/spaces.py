@@ -7,7 +7,13 @@ from scipy import sparse
 
 from mlplug.estimators import Matrix
 from mlplug_clustering import steps
-from mlplug_clustering.centres import blocks, inner_products, squared_norms, transposed
+from mlplug_clustering.centres import (
+    blocks,
+    inner_products,
+    products_with_centres,
+    squared_norms,
+    transposed,
+)
 
 
 class Space:
@@ -86,7 +92,7 @@ class RowSpace(Space):
         means = group_means(self.values, np.arange(len(groups)), groups)
         columns, norms = transposed(means), squared_norms(means)
         for span, block in blocks(self.values, k):
-            distances = inner_products(block, columns)
+            distances = products_with_centres(block, columns)
             steps.to_squared_distances(distances, self.norms[span], norms)
             yield span, distances
 

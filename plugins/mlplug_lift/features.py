@@ -1,0 +1,99 @@
+"""LIFT's label-specific features."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils import Tags
+
+from mlplug.errors import DataError
+from mlplug.estimators import Features, Matrix, Traits, Transformer, read_labels
+from mlplug.parallel import thread_map
+from mlplug.parameters import Count, Jobs, Seed, Share, parameters
+from mlplug_clustering import Centres, Points, share_of
+
+
+class LabelClusters:
+    """Clusters of each label's positive and negative rows. A row that is neither is left out.
+
+    means: for each label, the means of both sides; none if it lacks a side.
+    """
+
+    def __init__(
+        self, features: Features, Y: np.ndarray, method: Any, rng: np.random.Generator
+    ) -> None:
+        smaller_sides = np.minimum((Y == 1).sum(axis=0), (Y == 0).sum(axis=0))
+        counts = [share_of(size, method.ratio) for size in smaller_sides]
+        self.points = Points(features.values, 2 * sum(counts))
+        generators = rng.spawn(len(counts))
+
+        def cluster(label: int) -> list[Matrix]:
+            k, own_rng = counts[label], generators[label]
+            sides = [np.flatnonzero(Y[:, label] == side) for side in (1, 0)] if k else []
+            return [self.points.means(rows, k, own_rng, method.max_iter) for rows in sides]
+
+        self.means = thread_map(cluster, range(len(counts)), method.n_jobs)
+
+    def pooled(self) -> tuple[Centres, np.ndarray]:
+        """All the centres, and the bounds between which each label's lie."""
+        sizes = [sum(side.shape[0] for side in sides) for sides in self.means]
+        centres = self.points.centres(*(side for sides in self.means for side in sides))
+        return centres, np.cumsum([0, *sizes])
+
+    def distances(self, label: int) -> np.ndarray:
+        """One label's features, for every training row."""
+        return self.points.distances(self.points.centres(*self.means[label]))
+
+
+@parameters
+class LIFTFeatures(Transformer):
+    """Describes each row by its distances to clusters of each label's positives and negatives.
+
+    The features of all labels stand side by side: those of label j are the columns from
+    `bounds_[j]` up to `bounds_[j + 1]`. A single column of classes counts as a label for each.
+
+    ratio: each side of a label gets ⌈ratio · the size of its smaller side⌉ clusters.
+    max_iter: the most iterations of one k-means.
+    random_state: seeds the clustering.
+    n_jobs: the threads, among which the labels are shared.
+
+    >>> X, Y = [[0.0], [2.0], [10.0], [12.0]], [[1], [1], [0], [0]]
+    >>> LIFTFeatures().fit(X, Y).transform([[4.0]])
+    array([[3., 7.]])
+
+    Zhang and Wu, "LIFT: Multi-label learning with label-specific features", TPAMI 37(1), 2015.
+    """
+
+    ratio: Share = 0.1
+    max_iter: Count = 100
+    random_state: Seed = None
+    n_jobs: Jobs = None
+
+    def traits(self) -> Traits:
+        return Traits(randomised=True)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        sizes = enumerate(np.diff(self.bounds_))
+        names = [f"label{label}_centre{centre}" for label, size in sizes for centre in range(size)]
+        return np.array(names, dtype=object)
+
+    def _fit(self, features: Features, y: Any) -> None:
+        Y = read_labels(_as_labels(y), len(features))
+        self.centres_, self.bounds_ = LabelClusters(features, Y, self, self._generator()).pooled()
+        if not len(self.centres_):
+            raise DataError("no label has both a positive and a negative row: Y has one class")
+
+    def _transform(self, features: Features) -> Features:
+        return Features(self.centres_.distances(features.values))
+
+
+def _as_labels(y: Any) -> Any:
+    """A pipeline that serves as a base learner is given classes in place of labels."""
+    if y is None or hasattr(y, "toarray") or np.asarray(y).ndim != 1:
+        return y
+    seen, classes = np.unique(np.asarray(y), return_inverse=True)
+    return classes[:, None] == np.arange(len(seen) == 2, len(seen))

@@ -1,0 +1,83 @@
+"""ML-RBF: a radial basis function network whose centres come from each label's positives."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import linalg
+
+from mlplug.estimators import Features, MultiLabelClassifier, Prediction, Traits
+from mlplug.parallel import thread_map
+from mlplug.parameters import Count, Jobs, Positive, Seed, Share, parameters
+from mlplug_clustering import Points, share_of
+
+
+@parameters
+class MLRBF(MultiLabelClassifier):
+    """Gaussian units on clusters of each label's positives, and outputs fitted by least squares.
+
+    fraction: a label gets ⌈fraction · its positives⌉ centres.
+    mu: the units' width, as a multiple of the mean distance between two centres.
+    max_iter: the most iterations of one k-means.
+    random_state: seeds the clustering.
+    n_jobs: the threads, among which the labels are shared.
+
+    >>> X = np.random.default_rng(0).normal(size=(600, 2))
+    >>> Y = np.column_stack([np.hypot(*X.T) < 1, X[:, 0] * X[:, 1] > 0])  # Neither is linear.
+    >>> model = MLRBF(fraction=0.1, random_state=0).fit(X[:400], Y[:400])
+    >>> print(round((model.predict(X[400:]) == Y[400:]).mean(), 2))
+    0.96
+
+    Zhang, "ML-RBF: RBF neural networks for multi-label learning", Neural Processing Letters 29,
+    2009. The k-means++ start is ours, and so is the width where the centres give none.
+    """
+
+    fraction: Share = 0.01
+    mu: Positive = 1.0
+    max_iter: Count = 100
+    random_state: Seed = None
+    n_jobs: Jobs = None
+
+    def traits(self) -> Traits:
+        return Traits(probabilities=False, randomised=True)
+
+    def _fit(self, features: Features, Y: np.ndarray, weights: np.ndarray | None) -> None:
+        positives = [np.flatnonzero(column) for column in Y.T if column.any()]
+        counts = [share_of(len(rows), self.fraction) for rows in positives]
+        points = Points(features.values, sum(counts))
+        work = zip(positives, counts, self._generator().spawn(len(counts)), strict=True)
+        means = thread_map(lambda job: points.means(*job, self.max_iter), work, self.n_jobs)
+        self.centres_ = points.centres(*means)
+        self.sigma_ = self.mu * (self._mean_gap() or points.spread() or 1.0)
+        self.weights_ = self._least_squares(features, 2.0 * Y - 1)
+        constant = np.ptp(Y, axis=0) == 0
+        self.weights_[:, constant] = 0.0
+        self.weights_[0, constant] = 2.0 * Y[0, constant] - 1
+
+    def _predict(self, features: Features) -> Prediction:
+        outputs = np.vstack([hidden @ self.weights_ for hidden in self._hidden_layer(features)])
+        return Prediction(outputs > 0, outputs)
+
+    def _mean_gap(self) -> float:
+        count = len(self.centres_)
+        if count < 2:
+            return 0.0
+        gaps = self.centres_.distances_in_blocks(self.centres_.coordinates())
+        return sum(block.sum() for block in gaps) / (count * (count - 1))
+
+    def _hidden_layer(self, features: Features) -> Iterator[np.ndarray]:
+        """A constant and the Gaussian units, for a block of rows at a time."""
+        for distances in self.centres_.distances_in_blocks(features.values):
+            units = np.exp(np.square(distances / self.sigma_) / -2)
+            yield np.column_stack([np.ones(len(units)), units])
+
+    def _least_squares(self, features: Features, targets: np.ndarray) -> np.ndarray:
+        """Fold the rows into one QR triangle as they come, and solve that by an SVD."""
+        width, done = len(self.centres_) + 1, 0
+        waiting: list[np.ndarray] = []
+        for hidden in self._hidden_layer(features):
+            waiting.append(np.hstack([hidden, targets[done : done + len(hidden)]]))
+            done += len(hidden)
+            if done == len(targets) or sum(map(len, waiting)) > 4 * width:
+                waiting = [np.asarray(np.linalg.qr(np.vstack(waiting), mode="r"))[:width]]
+        # Centres can coincide. The cut-off drops the directions that only rounding would fix.
+        return linalg.lstsq(waiting[0][:, :width], waiting[0][:, width:], cond=1e-9)[0]

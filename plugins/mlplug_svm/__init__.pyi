@@ -1,0 +1,2 @@
+from .machines import LinearModel as LinearModel
+from .svm import SVM as SVM

@@ -1,0 +1,106 @@
+"""The linear system of one Newton step: (I + Σ stiffness · x xᵀ) step = target.
+
+The sum is over the rows on the curved part of the loss, less their weighted mean: that is what
+remains of the Hessian when the bias is eliminated.
+"""
+
+import numpy as np
+
+from mlplug.jit import kernel
+from mlplug_svm.rows import Rows, add, add_to, combination, inner, products
+
+MAX_BLOCK_CELLS = 2**25  # 256 MB, unless the data are larger themselves
+BLAS_GAIN = 6  # about how much quicker a multiplication is in a matrix product than in a loop
+MAX_ITERATIONS = 2000
+
+
+@kernel
+def solve_system(
+    rows: Rows,
+    members: np.ndarray,
+    stiffness: np.ndarray,
+    mean: np.ndarray,
+    target: np.ndarray,
+    iterate: bool,
+) -> tuple[np.ndarray, bool]:
+    """The step, and whether conjugate gradients are still worth a try at the next one.
+
+    They get as long as a factorisation would take, which is immune to bad scaling.
+    """
+    cells = len(members) * rows.width
+    if cells > max(MAX_BLOCK_CELLS, len(rows.values)):
+        return _iterate(rows, members, stiffness, mean, target, MAX_ITERATIONS)[0], iterate
+    per_iteration = 2 * len(members) * len(rows.values) / len(rows.norms) + 4 * rows.width
+    affordable = int(cells * min(len(members), rows.width) / BLAS_GAIN / per_iteration)
+    if iterate and affordable >= 20:
+        step, iterate = _iterate(rows, members, stiffness, mean, target, affordable)
+        if iterate:
+            return step, True
+    return _factorise(rows, members, stiffness, mean, target), iterate
+
+
+@kernel
+def _factorise(
+    rows: Rows, members: np.ndarray, stiffness: np.ndarray, mean: np.ndarray, target: np.ndarray
+) -> np.ndarray:
+    block = np.zeros((len(members), rows.width))
+    for i in range(len(members)):
+        root = np.sqrt(stiffness[i])
+        add(rows, members[i], root, block[i])
+        add_to(block[i], -root, mean)
+    step = target.copy()
+    # Woodbury's identity needs a system only as large as the rows are many, but it cancels digits.
+    if len(members) < rows.width and inner(block.ravel(), block.ravel()) < 1e11:
+        factors = np.empty(len(members))
+        for i in range(len(members)):
+            factors[i] = inner(block[i], target)
+        _solve_plus_identity(block @ block.T, factors)
+        for i in range(len(members)):
+            add_to(step, -factors[i], block[i])
+    else:
+        _solve_plus_identity(block.T @ block, step)
+    return step
+
+
+@kernel
+def _solve_plus_identity(matrix: np.ndarray, vector: np.ndarray) -> None:
+    for j in range(len(vector)):
+        matrix[j, j] += 1 + 1e-12 * matrix[j, j]  # Rounding must not make it indefinite.
+    lower = np.ascontiguousarray(np.linalg.cholesky(matrix))
+    for j in range(len(vector)):
+        vector[j] = (vector[j] - inner(lower[j][:j], vector[:j])) / lower[j, j]
+    for j in range(len(vector) - 1, -1, -1):
+        vector[j] /= lower[j, j]
+        add_to(vector[:j], -vector[j], lower[j][:j])
+
+
+@kernel
+def _iterate(
+    rows: Rows,
+    members: np.ndarray,
+    stiffness: np.ndarray,
+    mean: np.ndarray,
+    target: np.ndarray,
+    limit: int,
+) -> tuple[np.ndarray, bool]:
+    """Conjugate gradients: the step, and whether it is accurate enough."""
+    step, residual, search = np.zeros(rows.width), target.copy(), target.copy()
+    size = inner(residual, residual)
+    gain = 0.0
+    for _ in range(limit):
+        # The matrix is at least I, so `size` bounds what further iterations could gain.
+        if size <= 0.1 * gain:
+            return step, True
+        factors, offset = products(rows, members, search), inner(mean, search)
+        for i in range(len(members)):
+            factors[i] = stiffness[i] * (factors[i] - offset)
+        image = combination(rows, members, factors)
+        add_to(image, 1.0, search)
+        length = size / inner(search, image)
+        add_to(step, length, search)
+        add_to(residual, -length, image)
+        gain += length * size
+        size, before = inner(residual, residual), size
+        for j in range(rows.width):
+            search[j] = residual[j] + size / before * search[j]
+    return step, False

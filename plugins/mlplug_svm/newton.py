@@ -1,0 +1,116 @@
+"""Newton's method on a smoothed loss: few steps, whatever the scale of the features.
+
+A row with margin m pulls on the solution with the force clip(anchor + stiffness · (1 − m), 0, cap).
+With no anchor and no cap, that is the squared hinge. For the hinge it is an augmented Lagrangian:
+each round anchors the forces where they stand and stiffens them, until they are the dual solution.
+Only the rows between the bounds enter the Hessian, and near the end those are few.
+"""
+
+import numpy as np
+
+from mlplug.jit import kernel
+from mlplug_svm.direction import solve_system
+from mlplug_svm.rows import VECTORISED, Rows, add, add_to, combination, inner, products
+
+MAX_STEPS = 2000
+GROWTH = 3.0  # of the stiffness, from one round to the next
+
+
+@kernel
+def refine(
+    rows: Rows,
+    members: np.ndarray,
+    signs: np.ndarray,
+    costs: np.ndarray,
+    squared: bool,
+    alphas: np.ndarray,
+    weights: np.ndarray,
+    bias: float,
+    tolerance: float,
+    sharpness: float,
+) -> tuple[float, bool]:
+    """Improve `alphas` and `weights` in place, starting at a stiffness of sharpness · cost.
+
+    Returns the bias, and whether every margin is within the tolerance of optimal.
+    """
+    count = len(members)
+    stiffness, caps, anchors = np.empty(count), costs.copy(), alphas.copy()
+    slacks, pull = products(rows, members, weights), np.zeros(rows.width)
+    for i in range(count):
+        slacks[i], alphas[i] = 1 - signs[i] * (slacks[i] + bias), 0.0
+        stiffness[i] = (2.0 if squared else sharpness) * costs[i]
+        if squared:
+            anchors[i], caps[i] = 0.0, np.inf
+    curved, curvatures, iterate = np.empty(count, np.int64), np.empty(count), True
+    for _ in range(MAX_STEPS):
+        n_curved, imbalance, progress, drift = 0, 0.0, 0.0, 0.0
+        for i in range(count):
+            force = anchors[i] + stiffness[i] * slacks[i]
+            alpha = min(max(force, 0.0), caps[i])
+            if alpha == force:
+                curved[n_curved], curvatures[n_curved] = members[i], stiffness[i]
+                n_curved += 1
+            if alpha != alphas[i]:
+                add(rows, members[i], signs[i] * (alpha - alphas[i]), pull)
+            alphas[i] = alpha
+            imbalance += signs[i] * alpha
+            shift = (alpha - anchors[i]) / stiffness[i]
+            progress, drift = progress + shift * shift * stiffness[i], max(drift, abs(shift))
+
+        total = curvatures[:n_curved].sum() if n_curved else stiffness[0]
+        mean, target = combination(rows, curved[:n_curved], curvatures[:n_curved]), pull.copy()
+        for j in range(rows.width):
+            mean[j] /= total
+            target[j] -= weights[j] + imbalance * mean[j]
+        step, iterate = solve_system(
+            rows, curved[:n_curved], curvatures[:n_curved], mean, target, iterate
+        )
+        bias_step = imbalance / total - inner(mean, step)
+        decrement = inner(target, step) + imbalance * imbalance / total
+
+        gains, largest = products(rows, members, step), 0.0
+        for i in range(count):
+            gains[i] = signs[i] * (gains[i] + bias_step)
+            largest = max(largest, abs(gains[i]))
+        length = _search_line(
+            inner(weights, step), inner(step, step), gains, slacks, anchors, stiffness, caps
+        )
+        add_to(weights, length, step)
+        add_to(slacks, -length, gains)
+        bias += length * bias_step
+
+        settled = largest <= tolerance
+        if settled and (squared or drift <= tolerance):
+            return bias, True
+        if not squared and (settled or (length > 0.9 and decrement <= progress)):
+            for i in range(count):
+                anchors[i] = min(max(anchors[i] + stiffness[i] * slacks[i], 0.0), caps[i])
+                stiffness[i] *= GROWTH if drift > tolerance else 1.0
+    return bias, False
+
+
+@kernel(fastmath=VECTORISED)
+def _search_line(
+    base_slope: float,
+    base_curvature: float,
+    gains: np.ndarray,
+    slacks: np.ndarray,
+    anchors: np.ndarray,
+    stiffness: np.ndarray,
+    caps: np.ndarray,
+) -> float:
+    """The best step length: the root of a piecewise linear slope, by Newton within a bracket."""
+    low, high, length = 0.0, np.inf, 1.0
+    for _ in range(50):
+        slope, curvature = base_slope + length * base_curvature, base_curvature
+        for i in range(len(gains)):
+            force = anchors[i] + stiffness[i] * (slacks[i] - length * gains[i])
+            alpha = min(max(force, 0.0), caps[i])
+            slope -= alpha * gains[i]
+            curvature += stiffness[i] * gains[i] * gains[i] * (alpha == force)
+        if abs(slope) <= 1e-3 * length * curvature:
+            break
+        low, high = (length, high) if slope < 0 else (low, length)
+        guess = length - slope / curvature
+        length = guess if low < guess < high else min((low + high) / 2, 4 * length)
+    return length

@@ -1,0 +1,77 @@
+"""The linear solver: minimise ½‖w‖² + Σ cost · loss(sign · (w·x + b)), with b free.
+
+Coordinate descent goes first where it is likely to be cheaper, for about as long as Newton's
+method would take. If that is not enough, Newton's method takes over from where it stopped.
+"""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from mlplug_svm.descent import descend
+from mlplug_svm.newton import refine
+from mlplug_svm.rows import Rows, combination, products
+
+# Tolerances, in units of the margin. Descent's is LIBSVM's; Newton's last digits come cheaply.
+DESCENT_TOLERANCE, NEWTON_TOLERANCE, FOLD_TOLERANCE = 1e-3, 1e-6, 2e-2
+MAX_NARROW_WIDTH = 160
+MAX_SWEEPS = 2000
+
+
+class Sample(NamedTuple):
+    """The rows of a two-class problem, with their signs and positive costs."""
+
+    members: np.ndarray
+    signs: np.ndarray
+    costs: np.ndarray
+
+    def take(self, kept: np.ndarray) -> "Sample":
+        return Sample(self.members[kept], self.signs[kept], self.costs[kept])
+
+
+class Solver:
+    """Solves one problem, and then its folds, each of which starts from the whole's solution."""
+
+    def __init__(self, rows: Rows, sample: Sample, squared: bool) -> None:
+        self.rows, self.sample, self.squared = rows, sample, squared
+        self.alphas, self.weights = np.zeros(len(sample.members)), np.zeros(rows.width)
+        state = (rows, *sample, squared, self.alphas, self.weights)
+        self.bias, self.descended = descend(*state, 0.0, DESCENT_TOLERANCE, self._budget())
+        if not self.descended:
+            self.bias, converged = refine(*state, self.bias, NEWTON_TOLERANCE, 1.0)
+            if not converged:
+                message = "the SVM did not converge: scale the features, or lower C"
+                warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        if not squared:
+            self.bias = self._best_hinge_bias()
+
+    def margins(self) -> np.ndarray:
+        return products(self.rows, self.sample.members, self.weights) + self.bias
+
+    def held_out_margins(self, held_out: np.ndarray) -> np.ndarray:
+        """The margins of the masked rows, under a machine that is trained on the others."""
+        kept, alphas = self.sample.take(~held_out), self.alphas[~held_out]
+        weights, bias, converged = self.weights.copy(), self.bias, False
+        state = (self.rows, *kept, self.squared, alphas, weights)
+        if self.descended:
+            weights[:] = combination(self.rows, kept.members, kept.signs * alphas)
+            bias, converged = descend(*state, bias, FOLD_TOLERANCE, self._budget())
+        if not converged:
+            bias, _ = refine(*state, bias, FOLD_TOLERANCE, 4.0)
+        return products(self.rows, self.sample.members[held_out], weights) + bias
+
+    def _budget(self) -> int:
+        """The visits to a row that descent may make."""
+        sweeps = 0 if self.rows.width <= MAX_NARROW_WIDTH else min(self.rows.width, MAX_SWEEPS)
+        return len(self.alphas) * (sweeps // 2 if self.squared else sweeps)
+
+    def _best_hinge_bias(self) -> float:
+        """A weighted quantile of the loss's corners. Where a range is best, its middle."""
+        members, signs, costs = self.sample
+        corners = signs - products(self.rows, members, self.weights)
+        order = np.argsort(corners)
+        passed = np.cumsum(costs[order]) / costs[signs > 0].sum()
+        ends = np.searchsorted(passed, [1 - 1e-12, 1 + 1e-12]).clip(max=len(order) - 1)
+        return float(corners[order[ends]].mean())

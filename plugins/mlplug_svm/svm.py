@@ -1,0 +1,120 @@
+"""The support vector machine as a base learner."""
+
+from typing import Literal
+
+import numpy as np
+from sklearn.svm import SVC
+
+from mlplug.errors import ParameterError
+from mlplug.estimators import Features, Model, SingleLabelClassifier, Task, Traits
+from mlplug.estimators.base_learner import ConstantModel
+from mlplug.parameters import Count, Positive, Seed, parameters
+from mlplug_svm.calibration import FOLDS, fit_sigmoid, stratified_folds
+from mlplug_svm.kernel_solver import KernelSolver
+from mlplug_svm.machines import KernelModel, LinearModel
+from mlplug_svm.rows import Design
+from mlplug_svm.solver import Sample, Solver
+
+
+@parameters
+class SVM(SingleLabelClassifier):
+    """A support vector machine: it minimises ½‖w‖² + C · Σ loss, with an unpenalised bias.
+
+    C: the cost of a margin's violation, which a row's weight multiplies.
+    loss: "hinge", or "squared_hinge" with the linear kernel.
+    probabilities: turn margins into probabilities, by a sigmoid fitted on 5 held-out folds.
+    kernel: "linear", or through scikit-learn's SVC "rbf", "poly" or "sigmoid".
+    gamma, degree, coef0: the parameters of those kernels, as in SVC.
+    random_state: seeds the folds. Without probabilities, nothing is random.
+
+    >>> model = SVM(C=10).fit([[0.0], [1.0], [3.0], [4.0]], ["no", "no", "yes", "yes"])
+    >>> model.decision_function([[1.0], [2.5]]).round(3)
+    array([-1. ,  0.5])
+
+    Cortes and Vapnik, "Support-vector networks", 1995; Platt, "Probabilistic outputs for support
+    vector machines", 1999. With over two classes, each is set against the rest.
+    """
+
+    C: Positive = 1.0
+    loss: Literal["hinge", "squared_hinge"] = "hinge"
+    probabilities: bool = False
+    kernel: Literal["linear", "rbf", "poly", "sigmoid"] = "linear"
+    gamma: Literal["scale", "auto"] | Positive = "scale"
+    degree: Count = 3
+    coef0: float = 0.0
+    random_state: Seed = None
+
+    def traits(self) -> Traits:
+        return Traits(weights=True, probabilities=self.probabilities, randomised=self.probabilities)
+
+    def train(self, features: Features, task: Task) -> Model:
+        if self.kernel != "linear" and self.loss != "hinge":
+            raise ParameterError(f"SVM: the {self.kernel} kernel needs loss='hinge'")
+        members, classes, weights = _distinct_rows(task)
+        seen = np.flatnonzero(np.bincount(classes))
+        if len(seen) < 2:
+            return ConstantModel(int(seen.max(initial=0)), task.n_classes, self.probabilities)
+        samples = [
+            Sample(members, np.where(classes == positive, 1.0, -1.0), self.C * weights)
+            for positive in (seen[1:] if len(seen) == 2 else seen)
+        ]
+        train = self._train_linear if self.kernel == "linear" else self._train_kernel
+        return train(features, task, seen, samples)
+
+    def _train_linear(
+        self, features: Features, task: Task, seen: np.ndarray, samples: list[Sample]
+    ) -> LinearModel:
+        design = features.prepared(Design)
+        rows, used = design.rows(task.columns), ... if task.columns is None else task.columns
+        weights, biases = np.zeros((features.width, len(samples))), np.empty(len(samples))
+        for place, sample in enumerate(samples):
+            solver = Solver(rows, sample, squared=self.loss == "squared_hinge")
+            slope, offset = self._sigmoid(solver, task)
+            weights[used, place] = slope * solver.weights
+            biases[place] = slope * solver.bias + offset
+        biases -= design.centre @ weights
+        return LinearModel(seen, task.n_classes, self.probabilities, weights, biases)
+
+    def _train_kernel(
+        self, features: Features, task: Task, seen: np.ndarray, samples: list[Sample]
+    ) -> KernelModel:
+        values = features.take(columns=task.columns).values
+        shape = {name: getattr(self, name) for name in ("kernel", "gamma", "degree", "coef0")}
+        # LIBSVM's own limit, which scikit-learn lifts: a badly scaled problem would never end.
+        template = SVC(**shape, max_iter=10_000_000, random_state=0)
+        solvers = [KernelSolver(values, sample, template) for sample in samples]
+        sigmoids = np.transpose([self._sigmoid(solver, task) for solver in solvers])
+        machines = [solver.machine for solver in solvers]
+        return KernelModel(
+            seen, task.n_classes, self.probabilities, machines, task.columns, sigmoids
+        )
+
+    def _sigmoid(self, solver: Solver | KernelSolver, task: Task) -> tuple[float, float]:
+        """The slope and offset that turn the solver's margins into this estimator's scores."""
+        if not self.probabilities:
+            return 1.0, 0.0
+        _, signs, costs = solver.sample
+        margins = solver.margins()
+        if min((signs > 0).sum(), (signs < 0).sum()) >= FOLDS:
+            own_seed = isinstance(self.random_state, int | np.integer)
+            rng = self._generator() if own_seed else np.random.default_rng(task.seed)
+            folds = stratified_folds(signs, rng)
+            for fold in range(FOLDS):
+                margins[folds == fold] = solver.held_out_margins(folds == fold)
+        return fit_sigmoid(margins, signs, costs / self.C)
+
+
+def _distinct_rows(task: Task) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The task's rows, classes and weights, without rows that weigh nothing.
+
+    Repeats become one heavier row, which also keeps them from lying on both sides of a fold.
+    """
+    classes, members = task.classes.astype(np.int64), np.arange(len(task.classes))
+    weights = np.ones(len(classes)) if task.weights is None else task.weights.astype(np.float64)
+    if task.rows is not None:
+        keys = task.rows.astype(np.int64) * task.n_classes + classes
+        distinct, places = np.unique(keys, return_inverse=True)
+        members, classes = np.divmod(distinct, task.n_classes)
+        weights = np.bincount(places, weights).astype(np.float64)
+    kept = weights > 0
+    return members[kept], classes[kept], weights[kept]

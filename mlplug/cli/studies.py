@@ -1,0 +1,64 @@
+"""What `mlplug compare` and `mlplug run` share: how a study is run, shown and ended."""
+
+import json
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from mlplug.harness.study import Study
+
+_INTERRUPTED = 130
+
+_OPTIONS = [
+    click.option("--metric", "metrics", metavar="NAME", multiple=True, help="Repeat for several."),
+    click.option(
+        "--convention",
+        type=click.Choice(["sklearn", "mulan"]),
+        help="Whose rules hold for 0/0 and tied scores.  [default: sklearn]",
+    ),
+    click.option("--jobs", "-j", type=int, metavar="N", help="Cores to use.  [default: all]"),
+    click.option("--timeout", type=float, metavar="S", help="Seconds that one cell may take."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler."),
+    click.option(
+        "--out",
+        "-o",
+        type=click.Path(file_okay=False, path_type=Path),
+        metavar="DIR",
+        help="Keep the results here, and compute only what it lacks.",
+    ),
+    click.option("--json", "as_json", is_flag=True, help="Print a JSON record for each cell."),
+]
+
+
+def study_options(command: Any) -> Any:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def run_and_show(study: "Study", as_json: bool, **given: Any) -> None:
+    """The exit status is 1 if a cell failed or timed out, or if all were skipped."""
+    from mlplug.harness.running import run
+
+    study = replace(
+        study, **{key: value for key, value in given.items() if value not in (None, ())}
+    )
+    try:
+        results = run(study, progress=True)
+    except KeyboardInterrupt:
+        kept = f"Finished cells are in {study.out}: the same command goes on from there."
+        click.echo(f"Interrupted. {kept if study.out else 'With --out, a run resumes.'}", err=True)
+        raise SystemExit(_INTERRUPTED) from None
+    shown = results.study.metrics if study.metrics else None
+    click.echo(json.dumps(results.records()) if as_json else results.table(shown))
+    counts = Counter(cell.status for cell in results.cells)
+    if study.out or len(results.cells) > counts["done"]:
+        tally = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+        place = f" Results are in {study.out}." if study.out else ""
+        click.echo(f"Cells: {tally}.{place}", err=True)
+    if counts["failed"] or counts["timeout"] or not counts["done"]:
+        raise SystemExit(1)

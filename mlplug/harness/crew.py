@@ -1,0 +1,144 @@
+"""Worker processes, from the outside. A crash or a hang costs one cell, and one new process."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from mlplug.harness.records import Outcome
+from mlplug.harness.splits import Split
+
+_ONE_THREAD = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+class Job(NamedTuple):
+    """One fit. Estimators travel pickled, so that only the worker has to import them.
+
+    data: the digest of the data set, which is sent apart, and once.
+    """
+
+    data: str
+    estimator: bytes
+    preparation: bytes
+    split: Split
+    seed: int
+    timeout: float | None
+
+
+class Worker:
+    """One process, which holds one data set at a time."""
+
+    def __init__(self, threads: int) -> None:
+        environment = os.environ | dict.fromkeys(_ONE_THREAD, "1")
+        environment |= {"OMP_NUM_THREADS": str(threads), "PYTHONPATH": os.pathsep.join(sys.path)}
+        self._process: Any = subprocess.Popen(
+            [sys.executable, "-P", "-m", "mlplug.harness.worker", str(os.getpid())],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+            start_new_session=True,  # Ctrl-C is for the parent, which then ends the workers.
+        )
+        self._holds: str | None = None
+        self._expired = False
+
+    @property
+    def alive(self) -> bool:
+        return not self._expired and self._process.poll() is None
+
+    def run(self, job: Job, data: bytes) -> Outcome:
+        timer = threading.Timer(job.timeout or 0, self._expire)
+        try:
+            message = job, None if self._holds == job.data else data
+            pickle.dump(message, self._process.stdin, protocol=5)
+            self._process.stdin.flush()
+            self._holds = job.data
+            while (outcome := pickle.load(self._process.stdout)) is None:  # The fit has begun.
+                if job.timeout:
+                    timer.start()
+            return outcome
+        except (EOFError, OSError, pickle.UnpicklingError):
+            with suppress(subprocess.TimeoutExpired):  # Let it give its own exit status.
+                self._process.wait(1)
+            self.close()
+            if self._expired:
+                return Outcome("timeout", f"it took more than {job.timeout:g} s")
+            return Outcome("failed", f"its worker process died: {_cause(self._process.returncode)}")
+        finally:
+            timer.cancel()
+
+    def _expire(self) -> None:
+        self._expired = True
+        self.kill()
+
+    def kill(self) -> None:
+        """End the process, with any that a method started in it."""
+        if self._process.returncode is None:
+            with suppress(OSError):
+                if hasattr(os, "killpg"):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+                self._process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        self._process.wait()
+        for pipe in self._process.stdin, self._process.stdout:
+            with suppress(OSError):
+                pipe.close()
+
+
+class Crew:
+    """A worker for each thread that calls `run`, started when it is first needed."""
+
+    def __init__(self, threads_each: int) -> None:
+        self._threads_each = threads_each
+        self._workers: dict[int, Worker] = {}
+        self._lock = threading.Lock()
+        self._dismissed = False
+
+    def run(self, job: Job, data: bytes) -> Outcome:
+        with self._lock:
+            if self._dismissed:
+                return Outcome("failed", "the run was stopped")
+            worker = self._workers.get(threading.get_ident())
+            if worker and not worker.alive:
+                worker.close()
+            if not (worker and worker.alive):
+                worker = self._workers[threading.get_ident()] = Worker(self._threads_each)
+        return worker.run(job, data)
+
+    def dismiss(self) -> None:
+        """End all the workers now, busy or not."""
+        with self._lock:
+            self._dismissed = True
+        for worker in self._workers.values():
+            worker.close()
+
+
+class LocalRunner:
+    """Shares `cores` among as many workers as there are jobs for."""
+
+    def __init__(self, cores: int, jobs: int) -> None:
+        self.width = min(cores, jobs)
+        self._crew = Crew(threads_each=cores // self.width)
+        self._threads = ThreadPoolExecutor(self.width)
+
+    def submit(self, job: Job, data: bytes) -> Future[Outcome]:
+        return self._threads.submit(self._crew.run, job, data)
+
+    def outcome(self, future: Future[Outcome]) -> Outcome:
+        return future.result()
+
+    def close(self) -> None:
+        self._crew.dismiss()
+        self._threads.shutdown(cancel_futures=True)
+
+
+def _cause(status: int) -> str:
+    if status >= 0:
+        return f"exit status {status}"
+    return f"signal {-status} ({signal.strsignal(-status)})"

@@ -1,0 +1,124 @@
+"""One fit and its predictions. This is what runs in a worker."""
+
+import json
+import pickle
+import platform
+import random
+import time
+from functools import cache
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mlplug.data.dataset import Dataset
+from mlplug.estimators import (
+    UNKNOWN,
+    Prediction,
+    Traits,
+    predict_with_scores,
+    steps_of,
+    traits_of,
+    weight_arguments,
+)
+from mlplug.evaluation import read_prediction
+from mlplug.harness.methods import set_seed
+from mlplug.harness.records import Outcome
+from mlplug.harness.splits import Split
+
+
+class Rows(NamedTuple):
+    """All that a method gets to see. Hidden labels are UNKNOWN here, and test labels are absent.
+
+    places: where the test rows are among the unlabelled training rows, if all of them are there.
+    """
+
+    X: Any
+    Y: np.ndarray
+    weights: np.ndarray | None
+    X_test: Any
+    transductive: bool
+    places: np.ndarray | None
+
+
+class Bench:
+    """A data set, and the prepared rows of its latest split, which the next fits will share."""
+
+    def __init__(self, data: Dataset) -> None:
+        self.data = data
+        self._split: Split | None = None
+        self._prepared: dict[tuple[bytes, bool], Rows] = {}
+
+    def rows(self, split: Split, preparation: bytes, semi_supervised: bool) -> Rows:
+        if self._split is None or not all(map(np.array_equal, split, self._split)):
+            self._split, self._prepared = split, {}
+        key = preparation, semi_supervised
+        if key not in self._prepared:
+            rows = _select(self.data, split, semi_supervised)
+            for step in pickle.loads(preparation):
+                X = step.fit_transform(rows.X)
+                rows = rows._replace(X=X, X_test=step.transform(rows.X_test))
+            self._prepared[key] = rows
+        return self._prepared[key]
+
+    def fit(self, estimator: Any, preparation: bytes, split: Split, seed: int) -> Outcome:
+        rows = self.rows(split, preparation, traits_of(estimator).semi_supervised)
+        # Copies, since an estimator that changed its input would spoil the fits that follow.
+        X, Y, X_test = rows.X.copy(), rows.Y.copy(), rows.X_test.copy()
+        weights = None if rows.weights is None else rows.weights.copy()
+        set_seed(estimator, seed)
+        np.random.seed(seed)  # For estimators that draw on the global generators.
+        random.seed(seed)
+
+        start = time.perf_counter()
+        estimator.fit(X, Y, **weight_arguments(estimator, weights))
+        fitted = time.perf_counter()
+        own = getattr(steps_of(estimator)[-1], "transduction_", None)
+        if own is not None and rows.places is not None:
+            prediction = Prediction(own.labels[rows.places], own.scores[rows.places])
+        else:
+            prediction = predict_with_scores(estimator, X_test)
+        seconds = fitted - start, time.perf_counter() - fitted
+
+        setting = "transductive" if rows.transductive else "inductive"
+        labels, scores = read_prediction(*prediction, (len(split.test), Y.shape[1]))
+        return Outcome("done", None, setting, *seconds, _versions(), labels, scores)
+
+
+def obstacle(traits: Traits, data: Dataset, split: Split) -> str | None:
+    """Why a method cannot honestly be fitted on these rows, if it cannot."""
+    if not traits.weights and (data.weights[split.train] != 1).any():
+        return "the data has row weights, which this method cannot use"
+    if not traits.partial_labels:
+        unknown = data.Y[split.train] == UNKNOWN
+        if unknown.any() and (unknown.any(axis=1) & ~unknown.all(axis=1)).any():
+            return "some rows have only some labels known, which this method cannot use; br can"
+    return None
+
+
+def _select(data: Dataset, split: Split, semi_supervised: bool) -> Rows:
+    if semi_supervised:
+        seen = np.concatenate([split.train, split.unlabelled])
+        Y = data.Y[seen]
+        Y[len(split.train) :] = UNKNOWN
+    else:
+        seen = split.train[(data.Y[split.train] != UNKNOWN).any(axis=1)]
+        Y = data.Y[seen]
+    unlabelled = seen[(Y == UNKNOWN).all(axis=1)]
+    place_of = np.full(len(data), -1)
+    place_of[unlabelled] = np.arange(len(unlabelled))
+    places, X = place_of[split.test], getattr(data.X, "iloc", data.X)
+    return Rows(
+        X[seen],
+        Y,
+        data.weights[seen] if (data.weights[split.train] != 1).any() else None,
+        X[split.test],
+        transductive=bool((places >= 0).any()),
+        places=places if (places >= 0).all() else None,
+    )
+
+
+@cache
+def _versions() -> str:
+    libraries = ("mlplug", "numpy", "scipy", "scikit-learn", "numba", "pandas")
+    return json.dumps({"python": platform.python_version()} | {n: version(n) for n in libraries})

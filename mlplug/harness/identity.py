@@ -1,0 +1,137 @@
+"""What makes two results the same: the method's full spec and version, and the data's content."""
+
+import hashlib
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import numpy as np
+from scipy import sparse
+from sklearn.pipeline import Pipeline
+
+from mlplug.data.dataset import Dataset
+from mlplug.estimators import Base, resolve, steps_of
+from mlplug.hooks import Requirement
+from mlplug.parameters import check_parameters, declared
+from mlplug.registry import Entry, installed
+
+_NO_EFFECT = ("n_jobs", "verbose")
+
+
+@dataclass
+class Identity:
+    """A component or an estimator with all that is in it.
+
+    spec: with every parameter spelt out, defaults and base learners included.
+    versions: of each class that it is made of.
+    """
+
+    spec: str = ""
+    versions: dict[str, str] = field(default_factory=dict)
+    requires: list[Requirement] = field(default_factory=list)
+
+    @property
+    def key(self) -> str:
+        return digest(self.spec, sorted(self.versions.items()))
+
+    def _spell(self, value: Any) -> str:
+        if isinstance(value, np.generic):
+            value = value.item()
+        if isinstance(value, bool | int | float | str | None):
+            return repr(value)
+        if isinstance(value, list | tuple):
+            return f"[{', '.join(map(self._spell, value))}]"
+        if isinstance(value, dict):
+            pairs = (f"{self._spell(key)}: {self._spell(item)}" for key, item in value.items())
+            return f"{{{', '.join(pairs)}}}"
+        if isinstance(value, Pipeline):
+            return " | ".join(map(self._spell, steps_of(value)))
+        kind: Any = type(value)
+        if entry := entry_of(kind):
+            check_parameters(value)
+            name, version = entry.name, entry.component.version
+            self.requires += entry.component.requires
+        elif hasattr(kind, "get_params"):
+            name, version = kind.__qualname__, _foreign_version(kind)
+        else:
+            return f"<{kind.__name__} {digest(cloudpickle.dumps(value))[:16]}>"
+        self.versions[name] = version
+        listed = ", ".join(f"{key}={self._spell(item)}" for key, item in _parameters(value))
+        return f"{name}({listed})" if listed else name
+
+
+def identify(component: Any) -> Identity:
+    """This also checks the parameters of every registered part."""
+    identity = Identity()
+    identity.spec = identity._spell(component)
+    return identity
+
+
+def entry_of(kind: type) -> Entry | None:
+    """The registry's entry for a class. Only the plugin that the class comes from is imported."""
+    package = kind.__module__.partition(".")[0]
+    for entry in installed().entries():
+        module, _, name = entry.component.target.partition(":")
+        if (module.partition(".")[0], name) == (package, kind.__name__) and entry.target is kind:
+            return entry
+    return None
+
+
+def _parameters(component: Any) -> Iterator[tuple[str, Any]]:
+    if entry_of(type(component)):
+        values = {
+            name: resolve(getattr(component, name))
+            if parameter.annotation in (Base, Base | None)
+            else getattr(component, name)
+            for name, parameter in declared(type(component)).items()  # type: ignore[arg-type]
+        }
+    else:
+        values = component.get_params(deep=False)
+    return ((name, value) for name, value in values.items() if name not in _NO_EFFECT)
+
+
+def _foreign_version(kind: type) -> str:
+    """A library's version. A user's own class has none, so its code stands for it."""
+    package = sys.modules.get(kind.__module__.partition(".")[0])
+    if version := getattr(package, "__version__", None):
+        return f"{kind.__module__} {version}"
+    file = getattr(sys.modules.get(kind.__module__), "__file__", None)
+    in_file = file and Path(file).is_file() and "<locals>" not in kind.__qualname__
+    return _file_digest(str(file)) if in_file else digest(cloudpickle.dumps(kind))
+
+
+@cache  # The code that runs is what was imported, whatever happens to the file afterwards.
+def _file_digest(file: str) -> str:
+    return digest(Path(file).read_bytes())
+
+
+def data_digest(data: Dataset) -> str:
+    """Of all that a method can see. The set's name and the names of its labels do not enter."""
+    X = data.X
+    if sparse.issparse(X):
+        X = X.tocsr()
+        parts = [X.data, X.indices, X.indptr]
+    elif hasattr(X, "dtypes"):
+        from pandas.util import hash_pandas_object
+
+        kinds = [list(getattr(dtype, "categories", [dtype.kind])) for dtype in X.dtypes]
+        parts = [hash_pandas_object(X, index=False).to_numpy(), list(X.columns), kinds]
+    else:
+        parts = [np.asarray(X)]
+    return digest(X.shape, *parts, data.Y, data.weights, sorted(data.categories.items()))
+
+
+def digest(*parts: Any) -> str:
+    """Of arrays, bytes, and plain values whose repr says all."""
+    hashed = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            hashed.update(f"{part.dtype}{part.shape}".encode())
+            hashed.update(np.ascontiguousarray(part).data)
+        else:
+            hashed.update(part if isinstance(part, bytes) else f"{part!r}\n".encode())
+    return hashed.hexdigest()[:32]

@@ -1,0 +1,102 @@
+"""From a study to its cells, each with the key of its result."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from mlplug.data.dataset import Dataset
+from mlplug.errors import ParameterError
+from mlplug.estimators import Traits, traits_of
+from mlplug.harness.identity import data_digest, digest, identify
+from mlplug.harness.methods import Method
+from mlplug.harness.preparation import Preparation
+from mlplug.harness.records import Cell, DatasetRecord, MethodRecord, StudyRecord, Truth
+from mlplug.harness.splits import Split
+from mlplug.harness.study import SplitData, Study
+
+
+class Pairing:
+    """A method, made ready for one data set."""
+
+    def __init__(self, method: Method, preparation: Preparation, data_key: str) -> None:
+        self.method, self.data, self.data_key = method, preparation.data, data_key
+        self._steps: list[Any] = []
+        self._estimator, self.traits = None, Traits()
+        if method.estimator is not None:
+            self._steps, self._estimator = preparation.divide(method.estimator)
+            self.traits = traits_of(self._estimator)
+        # A step's settings are its defaults, unless they are in the method's or the data's key.
+        parts = [identify(type(step)()) for step in self._steps]
+        self.preparation = " | ".join(name.lower() for part in parts for name in part.versions)
+        self.key = digest(method.identity.key, [part.key for part in parts], self.sees_test_rows)
+
+    @property
+    def sees_test_rows(self) -> bool:
+        return self.method.transductive and self.traits.semi_supervised
+
+    @cached_property
+    def pickled(self) -> tuple[bytes, bytes]:
+        """The estimator, and the steps before it."""
+        try:
+            return cloudpickle.dumps(self._estimator), cloudpickle.dumps(self._steps)
+        except Exception as error:
+            raise ParameterError(f"{self.method.label} cannot go to a worker: {error}") from error
+
+
+@dataclass
+class Fit:
+    """One result to compute. `cell` is the first of those that share it."""
+
+    cell: Cell
+    pairing: Pairing
+    split: Split
+    seed: int
+
+
+class Plan:
+    """`fits` are ordered by data set, then split, so that workers load and prepare each once."""
+
+    def __init__(self, study: Study) -> None:
+        methods, sets, seeds, metrics = study.read()
+        described = [MethodRecord(m.label, m.identity.spec, m.identity.versions) for m in methods]
+        self.study = StudyRecord(
+            study.name, described, [], seeds, metrics, study.convention, study.raw
+        )
+        self.cells: list[Cell] = []
+        self.truths: dict[str, Truth] = {}
+        self.fits: dict[str, Fit] = {}
+        for each in sets:
+            self._add(each, methods)
+
+    def _add(self, each: SplitData, methods: list[Method]) -> None:
+        data, data_key = each.data, data_digest(each.data)
+        (rows, features), labels = data.X.shape, list(map(str, data.label_names))
+        record = DatasetRecord(data.name, rows, features, labels, each.protocol, data_key)
+        self.study.datasets.append(record)
+        preparation = Preparation(data, self.study.raw)
+        split_keys = [self._add_split(split, data, data_key) for split in each.splits]
+        fits = []
+        for method in methods:
+            pairing, uses_seed = Pairing(method, preparation, data_key), method.uses_seed
+            for fold, (split, split_key) in enumerate(zip(each.splits, split_keys, strict=True)):
+                if pairing.sees_test_rows:
+                    unseen = split.test[~np.isin(split.test, split.unlabelled)]
+                    split = split._replace(unlabelled=np.r_[split.unlabelled, unseen])
+                stem = digest(pairing.key, split_key)
+                for seed in self.study.seeds:
+                    key = f"{stem}-{seed}" if uses_seed else stem
+                    cell = Cell(
+                        data.name, method.label, fold, seed, pairing.preparation, split_key, key
+                    )
+                    self.cells.append(cell)
+                    fits.append(Fit(cell, pairing, split, seed if uses_seed else 0))
+        for fit in sorted(fits, key=lambda fit: fit.cell.fold):
+            self.fits.setdefault(fit.cell.key, fit)
+
+    def _add_split(self, split: Split, data: Dataset, data_key: str) -> str:
+        key = digest(data_key, *split)
+        self.truths[key] = Truth(split.test, data.Y[split.test], data.weights[split.test])
+        return key

@@ -1,0 +1,88 @@
+"""What a method's traits and the data ask for before a fit: encoding, imputing and scaling."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import make_pipeline
+
+from mlplug.data.dataset import Dataset
+from mlplug.estimators import steps_of, traits_of
+from mlplug.factory import declare_nominal, make
+from mlplug.registry import installed
+
+
+class Dense(TransformerMixin, BaseEstimator):
+    """For a method that takes no sparse matrix."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.n_features_in_ = X.shape[1]
+        return self
+
+    def transform(self, X: Any) -> Any:
+        return X.toarray() if sparse.issparse(X) else X
+
+
+class Preparation:
+    """Chooses the steps for one data set. Only the kinds of its columns enter, never its labels.
+
+    raw: leave out the scaling.
+    expect_missing: impute even if nothing is missing here, since it may be in later rows.
+    """
+
+    def __init__(self, data: Dataset, raw: bool = False, expect_missing: bool = False) -> None:
+        self.data, self.raw = data, raw
+        X, is_frame = data.X, hasattr(data.X, "dtypes")
+        if is_frame:
+            nominal = [dtype.name == "category" for dtype in X.dtypes]
+            numeric = [dtype.kind in "biuf" for dtype in X.dtypes]
+            coded = np.logical_or(nominal, numeric)
+            self.text, self.numeric = not coded.all(), any(numeric)
+            self.nominal = any(nominal)
+            missing = X.iloc[:, coded].isna().to_numpy().any()
+        else:
+            self.text, self.numeric = False, len(data.categories) < X.shape[1]
+            self.nominal = any(len(values) > 2 for values in data.categories.values())
+            missing = np.isnan(X.data if sparse.issparse(X) else X).any()
+        self.missing = expect_missing or bool(missing)
+
+    def divide(self, estimator: Any) -> tuple[list[Any], Any]:
+        """The steps that come first, and a copy of the estimator. All know the nominal features."""
+        steps, estimator = [], clone(estimator)
+        first, *rest = steps_of(estimator)
+        if isinstance(first, ColumnTransformer):  # Its author has said what each column needs.
+            return [], estimator
+        if self.text and rest and isinstance(first, installed()["tfidf"].target):
+            steps, estimator = [first], chain(rest)
+        elif self.text:
+            steps = [make("tfidf")]
+        traits = traits_of(estimator)
+        encodes = self.nominal and not self.text and not traits.nominal
+        wanted = {
+            "impute": self.missing and not traits.missing,
+            "onehot": encodes,
+            "minmax": self.numeric and traits.scale_sensitive and not self.raw,
+        }
+        steps += [make(name) for name, is_wanted in wanted.items() if is_wanted]
+        if not traits.sparse and (self.text or encodes or sparse.issparse(self.data.X)):
+            steps.append(Dense())
+        declare_nominal(chain([*steps, estimator]), self.data)
+        return steps, estimator
+
+
+def prepared(estimator: Any, data: Dataset, raw: bool = False, expect_missing: bool = False) -> Any:
+    """An unfitted copy of the estimator, in a pipeline behind the steps that it needs, if any.
+
+    >>> import mlplug
+    >>> from sklearn.neighbors import KNeighborsClassifier
+    >>> steps_of(prepared(KNeighborsClassifier(), mlplug.load("digits")))
+    [MinMax(), KNeighborsClassifier()]
+    """
+    steps, estimator = Preparation(data, raw, expect_missing).divide(estimator)
+    return chain([*steps, estimator])
+
+
+def chain(steps: list[Any]) -> Any:
+    return make_pipeline(*steps) if len(steps) > 1 else steps[0]

@@ -1,0 +1,128 @@
+"""The read-only face of a study. It needs the store alone: no data file and no method."""
+
+import math
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+from mlplug.evaluation import check_convention, get_metric
+from mlplug.harness.figures import Figures
+from mlplug.harness.records import Cell, Predictions, StudyRecord
+from mlplug.harness.store import Store, explained
+from mlplug.registry import installed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_COLUMNS = ("dataset", "method", "fold", "seed", "status", "reason", "setting", "preparation")
+_TIMES = ("fit_seconds", "predict_seconds")
+
+
+@dataclass
+class Summary:
+    """One method on one data set: its cells, and figures over those that are done."""
+
+    dataset: str
+    method: str
+    cells: list[Cell]
+
+    @property
+    def done(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell.status == "done"]
+
+    @property
+    def complete(self) -> bool:
+        return len(self.done) == len(self.cells)
+
+    def values(self, name: str) -> list[float]:
+        """A metric or a time, once for each fit, where it is defined."""
+        fits = {cell.key: cell for cell in self.done}.values()
+        values = (getattr(cell, name) if name in _TIMES else cell.metrics[name] for cell in fits)
+        return [value for value in values if not math.isnan(value)]
+
+    def mean(self, name: str) -> float:
+        values = self.values(name)
+        return statistics.fmean(values) if values else math.nan
+
+    def deviation(self, name: str) -> float:
+        """The sample standard deviation; NaN with fewer than two fits."""
+        values, mean = self.values(name), self.mean(name)
+        squares = sum((value - mean) ** 2 for value in values)
+        return math.sqrt(squares / (len(values) - 1)) if len(values) > 1 else math.nan
+
+
+class Results:
+    """`study` says what was asked for, and `cells` how each part of it ended."""
+
+    def __init__(self, store: Store, study: StudyRecord, figures: Figures) -> None:
+        self._store, self.study, self.cells = store, study, store.cells()
+        for cell in self.cells:
+            if cell.status == "done":
+                cell.metrics = figures.of(cell)
+
+    @classmethod
+    def open(
+        cls,
+        folder: str | PathLike[str],
+        metrics: list[str] | None = None,
+        convention: str | None = None,
+    ) -> "Results":
+        """The study last run in a folder, even if it is unfinished or still running.
+
+        Other metrics, or another convention, are computed from the stored predictions.
+        """
+        store = Store.for_reading(folder)
+        for name in metrics or ():
+            get_metric(name)
+        with explained(store.place):
+            study = store.study()
+            study = replace(
+                study,
+                metrics=metrics or [name for name in study.metrics if name in installed()],
+                convention=convention or study.convention,
+            )
+            check_convention(study.convention)
+            return cls(store, study, Figures(store, study.metrics, study.convention))  # type: ignore[arg-type]
+
+    def predictions(self, cell: Cell) -> Predictions:
+        """The true labels, predictions and scores of a cell that is done."""
+        with explained(self._store.place):
+            return self._store.predictions(cell)
+
+    def summaries(self) -> list[Summary]:
+        """One for each data set and method, in the study's order."""
+        groups = defaultdict(list)
+        for cell in self.cells:
+            groups[cell.dataset, cell.method].append(cell)
+        return [Summary(*names, cells) for names, cells in groups.items()]
+
+    def records(self) -> list[dict[str, Any]]:
+        """A record for each cell, ready for JSON."""
+        return [self._record(cell) for cell in self.cells]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each cell, with a column for each metric."""
+        import pandas as pd
+
+        columns = [*_COLUMNS, *_TIMES, *self.study.metrics]
+        frame = pd.DataFrame([vars(cell) | cell.metrics for cell in self.cells], columns=columns)
+        return frame.astype(dict.fromkeys(columns[len(_COLUMNS) :], float))
+
+    def table(self, metrics: list[str] | None = None) -> str:
+        """Means, deviations and times as text, with what went wrong below them."""
+        from mlplug.harness.table import render
+
+        return render(self.study, self.summaries(), metrics)
+
+    def __repr__(self) -> str:
+        return self.table()
+
+    def _record(self, cell: Cell) -> dict[str, Any]:
+        record = {name: getattr(cell, name) for name in (*_COLUMNS, *_TIMES)}
+        if cell.status == "done":
+            del record["reason"]
+        figures = ((name, cell.metrics.get(name, math.nan)) for name in self.study.metrics)
+        metrics = {name: value if math.isfinite(value) else None for name, value in figures}
+        return record | {"convention": self.study.convention, "metrics": metrics}

@@ -1,0 +1,172 @@
+"""What a study asks for, read and checked whole before anything runs."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+
+import mlplug
+from mlplug.data.dataset import Dataset
+from mlplug.errors import DataError, MlplugError, ParameterError, SpecError
+from mlplug.estimators import read_labels
+from mlplug.evaluation import Convention, get_metric, metric_names
+from mlplug.factory import make
+from mlplug.harness.identity import identify
+from mlplug.harness.methods import Method, read_method
+from mlplug.harness.splits import NO_ROWS, Split
+from mlplug.parameters import Count, Jobs, Range, Seed, allows, check_parameters
+
+T = TypeVar("T")
+
+MAX_CELLS = 1_000_000
+
+
+@dataclass
+class MethodSource:
+    """A spec or an estimator. See `Method` for the rest."""
+
+    source: Any
+    label: str | None = None
+    transductive: bool = False
+
+
+@dataclass
+class DataSource:
+    """A Dataset, or the arguments of `mlplug.load`. `cv` takes the place of the study's."""
+
+    source: Any
+    name: str | None = None
+    reading: dict[str, Any] = field(default_factory=dict)
+    cv: Any = None
+
+
+@dataclass
+class SplitData:
+    data: Dataset
+    protocol: str
+    splits: list[Split]
+
+
+@dataclass
+class Study:
+    """The parameters are those of `mlplug.compare`."""
+
+    methods: Sequence[MethodSource]
+    datasets: Sequence[DataSource]
+    cv: Any = "kfold"
+    seeds: Count | Sequence[int] = 1
+    metrics: Sequence[str] | None = None
+    convention: Convention = "sklearn"
+    raw: bool = False
+    timeout: Annotated[float, Range(above=0, at_most=10**7)] | None = None
+    jobs: Jobs = None
+    scheduler: str | None = None
+    out: Any = None
+    name: str = "Comparison"
+
+    def read(self) -> tuple[list[Method], list[SplitData], list[int], list[str]]:
+        """The methods, the data with its splits, the seeds and the metrics.
+
+        One error names every fault. Data is loaded only once all the rest is sound.
+        """
+        check_parameters(self)
+        if not self.methods or not self.datasets:
+            raise ParameterError("a study needs at least one method and one data set")
+        seeds, faults = self._seeds(), _Faults()
+        metrics = list(dict.fromkeys(self.metrics or metric_names()))
+        faults.each(self.metrics or (), lambda name: get_metric(str(name)))
+        methods = faults.each(
+            self.methods, lambda m: read_method(m.source, m.label, m.transductive)
+        )
+        protocols = faults.each(self.datasets, lambda data: _protocol(data.cv or self.cv))
+        faults.distinct("method", (method.label for method in methods))
+        faults.raise_any()
+        sets = faults.each(zip(self.datasets, protocols, strict=True), lambda pair: _split(*pair))
+        faults.distinct("data set", (each.data.name for each in sets))
+        faults.raise_any()
+        _check_size(len(methods) * len(seeds) * sum(len(each.splits) for each in sets))
+        return methods, sets, seeds, metrics
+
+    def _seeds(self) -> list[int]:
+        if isinstance(self.seeds, int | np.integer):
+            _check_size(int(self.seeds))
+            return list(range(self.seeds))
+        whole = all(
+            isinstance(seed, int | np.integer) and allows(Seed, seed) for seed in self.seeds
+        )
+        if not whole or not 0 < len(set(self.seeds)) == len(self.seeds):
+            raise ParameterError("seeds must be a count, or different whole numbers below 2**32")
+        return [int(seed) for seed in self.seeds]
+
+
+class _Faults:
+    def __init__(self) -> None:
+        self._errors: dict[str, MlplugError] = {}
+
+    def each(self, items: Iterable[T], read: Callable[[T], Any]) -> list[Any]:
+        sound = []
+        for item in items:
+            try:
+                sound.append(read(item))
+            except MlplugError as error:
+                self._errors[str(error)] = error
+        return sound
+
+    def distinct(self, what: str, names: Iterable[str]) -> None:
+        for name, count in Counter(names).items():
+            if count > 1:
+                message = f"the {what} {name} is there {count} times: give each a name of its own"
+                self._errors[message] = ParameterError(message)
+
+    def raise_any(self) -> None:
+        if len(self._errors) == 1:
+            raise next(iter(self._errors.values()))
+        if self._errors:
+            first = next(iter(self._errors.values()))
+            raise type(first)("\n- ".join([f"{len(self._errors)} faults:", *self._errors]))
+
+
+def _protocol(cv: Any) -> tuple[Any, str]:
+    """The protocol and its full spec. A number stands for so many folds."""
+    if isinstance(cv, int | str):
+        cv = make(f"kfold(k={cv})" if str(cv).isdecimal() else str(cv))
+    if not hasattr(cv, "splits"):
+        raise SpecError(f"{cv!r} is not a protocol: see `mlplug list protocols`")
+    return cv, identify(cv).spec
+
+
+def _split(source: DataSource, protocol: tuple[Any, str]) -> SplitData:
+    data = source.source
+    if not isinstance(data, Dataset):
+        data = mlplug.load(data, **source.reading)
+    data = replace(
+        data,
+        name=source.name or data.name,
+        Y=read_labels(data.Y, data.X.shape[0]),
+        weights=np.asarray(data.weights, dtype=np.float64),
+    )
+    splitter, spec = protocol
+    splits = [_checked(Split(*split), data) for split in splitter.splits(data)]
+    if not splits:
+        raise DataError(f"{spec} gives no split of {data.name}")
+    return SplitData(data, spec, splits)
+
+
+def _checked(split: Split, data: Dataset) -> Split:
+    """Row numbers in one form, however a protocol wrote them."""
+    numbers = np.arange(len(data))
+    train, test, unlabelled = (numbers[rows] if len(rows) else NO_ROWS for rows in split)
+    if not len(train) or not len(test):
+        raise DataError(f"a split of {data.name} has no training rows, or no test rows")
+    is_labelled = np.zeros(len(data), dtype=bool)
+    is_labelled[train] = True
+    if is_labelled[test].any() or is_labelled[unlabelled].any():
+        raise DataError(f"a split of {data.name} trains on labels that it should hide")
+    return Split(train, test, unlabelled)
+
+
+def _check_size(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise ParameterError(f"a study may have at most {MAX_CELLS:,} cells")

@@ -2,6 +2,13 @@ from mlplug import Component, hookimpl
 
 _LEARNERS = [
     ("logistic", "Logistic", "Logistic regression with an L2 penalty"),
+    ("naive_bayes", "NaiveBayes", "Naive Bayes: categorical for nominal features, else Gaussian"),
+    ("random_forest", "RandomForest", "Random forest; also a multi-label method by itself"),
+    (
+        "extra_trees",
+        "ExtraTrees",
+        "Extremely randomised trees; also a multi-label method by itself",
+    ),
 ]
 
 

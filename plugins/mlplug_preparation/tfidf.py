@@ -26,11 +26,11 @@ class Tfidf(Transformer):
     sublinear_tf: count a term that occurs k times as 1 + ln k.
     categorical: the nominal features. Any other column of strings is text.
 
-    >>> tfidf = Tfidf().fit(["red wine", "white wine"])
+    >>> tfidf = Tfidf().fit(pd.DataFrame({"title": ["red wine", "white wine"], "price": [9, 7]}))
     >>> tfidf.get_feature_names_out().tolist()
-    ['x0:red', 'x0:white', 'x0:wine']
-    >>> tfidf.transform(["Red, red wine!"]).toarray().round(2)
-    array([[0.94, 0.  , 0.34]])
+    ['title:red', 'title:white', 'title:wine', 'price']
+    >>> Tfidf().fit_transform(["Red, red wine!", "white wine"]).toarray().round(2).tolist()
+    [[0.94, 0.0, 0.34], [0.0, 0.81, 0.58]]
 
     A plain list of documents is one column. The result is sparse, and a sparse matrix cannot say
     which columns are nominal, so these are encoded as by `onehot`. Numeric columns pass unchanged.

@@ -1,0 +1,85 @@
+"""Naive Bayes on nominal and numeric features together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from mlplug.estimators import Categorical, Features, Outcome, SingleLabelClassifier, Task, Traits
+from mlplug.parameters import Positive, parameters
+from mlplug_learners.counts import Levels
+from mlplug_learners.gaussians import Gaussians, Powers
+
+
+@parameters
+class NaiveBayes(SingleLabelClassifier):
+    """Naive Bayes: categorical for nominal features, Gaussian for numeric ones.
+
+    alpha: what is added to the count of each nominal value.
+    var_smoothing: the share of a feature's variance that is added to that of each class.
+    categorical: the nominal features. A frame's categorical columns need not be named.
+
+    >>> X = [[0, 1.0], [0, 2.0], [1, 3.0], [1, 4.0]]
+    >>> model = NaiveBayes(categorical=[0]).fit(X, ["low", "low", "high", "high"])
+    >>> model.predict_proba([[1, np.nan]]).round(2)
+    array([[0.75, 0.25]])
+
+    A missing or undeclared value is left out, in training and in prediction. Unlike scikit-learn's
+    GaussianNB, it smooths each feature by its own variance, so that units do not matter.
+    """
+
+    alpha: Positive = 1.0
+    var_smoothing: Positive = 1e-9
+    categorical: Categorical = None
+
+    def traits(self) -> Traits:
+        return Traits(nominal=True, missing=True, scale_sensitive=False, weights=True)
+
+    def train(self, features: Features, task: Task) -> "NaiveBayesModel":
+        members = np.zeros((len(features), task.n_classes))
+        rows = np.arange(len(features)) if task.rows is None else task.rows
+        np.add.at(members, (rows, task.classes), 1.0 if task.weights is None else task.weights)
+        used = np.zeros(features.width, dtype=bool)
+        used[slice(None) if task.columns is None else task.columns] = True
+        nominal = features.schema.n_values > 0
+
+        sizes = members.sum(axis=0)
+        model = NaiveBayesModel(sizes if sizes.any() else np.ones(task.n_classes))
+        if used[nominal].any():
+            levels = features.prepared(_levels)
+            model.table = levels.log_likelihoods(levels.count(members), self.alpha)
+            model.table[~used[nominal][levels.feature]] = 0
+        if used[~nominal].any():
+            powers = features.prepared(_powers)
+            model.gaussians = Gaussians.fit(powers, members, used[~nominal], self.var_smoothing)
+        return model
+
+
+@dataclass
+class NaiveBayesModel:
+    """The weight of each class, and the likelihoods of nominal and of numeric features."""
+
+    sizes: np.ndarray
+    table: np.ndarray | None = None
+    gaussians: Gaussians | None = None
+
+    def predict(self, features: Features) -> Outcome:
+        with np.errstate(divide="ignore"):
+            joint = np.tile(np.log(self.sizes), (len(features), 1))
+        if self.table is not None:
+            joint += features.prepared(_levels).add_up(self.table)
+        if self.gaussians is not None:
+            joint += self.gaussians.log_likelihoods(features.prepared(_numeric))
+        return Outcome(joint.argmax(axis=1), softmax(joint, axis=1))
+
+
+def _levels(features: Features) -> Levels:
+    return Levels(features.take(columns=np.flatnonzero(features.schema.n_values)))
+
+
+def _numeric(features: Features) -> Features:
+    return features.take(columns=np.flatnonzero(features.schema.n_values == 0))
+
+
+def _powers(features: Features) -> Powers:
+    return Powers(_numeric(features))

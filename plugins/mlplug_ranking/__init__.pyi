@@ -1,0 +1,2 @@
+from .bpmll import BPMLL as BPMLL
+from .ranksvm import RankSVM as RankSVM

@@ -1,0 +1,104 @@
+"""Rank-SVM: large margins between the relevant and the irrelevant labels of each row."""
+
+import warnings
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
+from sklearn.utils import gen_batches
+
+from mlplug.estimators import Features, Matrix
+from mlplug.parameters import Count, NonNegative, Positive, Seed, parameters
+from mlplug_ranking.dual import Gram, Rows, solve
+from mlplug_ranking.ranker import Ranker
+
+
+@parameters
+class RankSVM(Ranker):
+    """A support vector machine that ranks each row's relevant labels above its others.
+
+    Scores are margins less a threshold that is learnt as a function of them; a label is on above 0.
+
+    C: the weight of the ranking loss against the size of the weights.
+    kernel: "linear", "rbf" for exp(-gamma·‖x - z‖²), or "poly" for (gamma·x·z + coef0)^degree.
+    gamma: "scale" is 1 / (the number of features × the variance of X).
+    degree, coef0: of the polynomial kernel.
+    tol: the relative duality gap at which the solver stops.
+    max_iter: the most sweeps over the rows.
+    random_state: the seed for the order of the rows, which matters only within `tol`.
+
+    >>> X, Y = [[0, 2], [0, 3], [2, 0], [3, 0], [3, 3]], [[0, 1], [0, 1], [1, 0], [1, 0], [1, 1]]
+    >>> RankSVM(random_state=0).fit(X, Y).predict([[4, 0], [0, 4]]).tolist()
+    [[1, 0], [0, 1]]
+
+    Elisseeff and Weston, "A kernel method for multi-labelled classification", NIPS 2001. The
+    problem is theirs; the solver is dual coordinate ascent instead of Frank-Wolfe.
+    """
+
+    C: Positive = 1.0
+    kernel: Literal["linear", "rbf", "poly"] = "linear"
+    gamma: Literal["scale"] | Positive = "scale"
+    degree: Count = 3
+    coef0: NonNegative = 1.0
+    tol: Positive = 1e-3
+    max_iter: Count = 1000
+    random_state: Seed = None
+
+    def _fit_ranking(self, features: Features, relevant: np.ndarray) -> None:
+        X, (n_rows, n_labels) = features.values, relevant.shape
+        n_pairs = relevant.sum(axis=1) @ (~relevant).sum(axis=1)
+        self._demand_room(n_pairs, f"{n_pairs:,} label pairs", "use fewer rows or labels")
+        space: Rows | Gram
+        if self.kernel == "linear":
+            self._demand_room(features.width * n_labels, "its weights", "use fewer features")
+            space = Rows(sparse.csr_matrix(X), n_labels)
+        else:
+            self._demand_room(n_rows**2, f"the kernel of {n_rows:,} rows", "use kernel=linear")
+            self.gamma_ = _scale(features) if self.gamma == "scale" else self.gamma
+            K = np.empty((n_rows, n_rows))
+            for block in _blocks(n_rows, n_rows):
+                K[block] = self._kernel(X[block], X)
+            space = Gram(K, n_labels)
+
+        solution = solve(space, relevant, self.C, self.tol, self.max_iter, self._generator())
+        if not solution.converged:
+            warnings.warn(
+                f"RankSVM has not converged in {self.max_iter} sweeps: "
+                "scale the features with `minmax |`, lower C or raise max_iter",
+                ConvergenceWarning,
+                stacklevel=4,
+            )
+        self.objective_, self.n_iter_ = solution.objective, solution.sweeps
+        self.bias_ = solution.bias
+        if self.kernel == "linear":
+            self.support_vectors_, self.weights_ = None, X.T @ solution.beta
+        else:
+            support = np.flatnonzero(solution.beta.any(axis=1))
+            self.support_vectors_, self.weights_ = X[support], solution.beta[support]
+
+    def _rank(self, features: Features) -> np.ndarray:
+        X, support = features.values, self.support_vectors_
+        if support is None:
+            return X @ self.weights_ + self.bias_
+        blocks = _blocks(len(features), support.shape[0])
+        return (
+            np.vstack([self._kernel(X[at], support) @ self.weights_ for at in blocks]) + self.bias_
+        )
+
+    def _kernel(self, rows: Matrix, others: Matrix) -> np.ndarray:
+        if self.kernel == "rbf":
+            return rbf_kernel(rows, others, self.gamma_)
+        return polynomial_kernel(rows, others, self.degree, self.gamma_, self.coef0)
+
+
+def _blocks(n_rows: int, n_others: int) -> list[slice]:
+    return list(gen_batches(n_rows, max(2**22 // n_others, 1)))
+
+
+def _scale(features: Features) -> float:
+    size = len(features) * features.width
+    mean_square = np.square(features.stored).sum() / size
+    variance = mean_square - (features.stored.sum() / size) ** 2
+    return 1 / (features.width * variance) if variance > 1e-12 * mean_square else 1.0

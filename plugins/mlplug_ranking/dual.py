@@ -181,7 +181,8 @@ def _sweep_gram(dual: Dual, order: np.ndarray, K: np.ndarray, by_label: np.ndarr
             scores[label] = by_label[label, row]
         _ascend(dual, row, scores, change)
         for label in range(n_labels):
-            if (step := change[label]) != 0:
+            step = change[label]
+            if step != 0:
                 for other in range(len(K)):
                     by_label[label, other] += step * K[row, other]
 

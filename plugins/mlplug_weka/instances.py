@@ -54,7 +54,7 @@ def side_by_side(*blocks: Matrix) -> Matrix:
     return np.hstack(blocks, dtype=np.float64)
 
 
-def attributes(schema: Schema) -> Any:
+def _declarations(schema: Schema) -> Any:
     """A Java list of the columns' declarations. Weka needs names and values to be distinct."""
     attribute, strings = java_class("weka.core.Attribute"), start().JString[:]
     names = _distinct(map(schema.name, range(len(schema.n_values))))
@@ -69,6 +69,11 @@ def attributes(schema: Schema) -> Any:
             lists[values] = as_list(strings(_distinct(map(str, values))))
         declared.add(attribute(name, lists[values]))
     return declared
+
+
+def declare(schema: Schema, relation: str = "mlplug") -> Any:
+    """The header of a data set with these columns and no class."""
+    return java_class("weka.core.Instances")(relation, _declarations(schema), 0)
 
 
 def data_set(header: Any, rows: Any, weights: np.ndarray | None = None) -> Any:
@@ -113,7 +118,7 @@ def _header(features: Features, n_classes: int) -> Any:
 
 
 def _attributes(features: Features) -> Any:
-    return attributes(features.schema)
+    return _declarations(features.schema)
 
 
 def _rows_with_class(features: Features, dense: bool) -> Any:

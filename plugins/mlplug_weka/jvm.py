@@ -2,7 +2,6 @@
 
 import logging
 import os
-import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
@@ -18,6 +17,7 @@ T = TypeVar("T")
 _FLAGS = (
     "-Djava.awt.headless=true",
     "-Dweka.packageManager.loadPackages=false",
+    "-Xrs",  # Leaves Ctrl-C and SIGTERM to Python.
     "-Xss16m",  # Trees are grown and serialised by recursion.
     "-XX:+DisplayVMOutputToStderr",
     "-Xlog:disable",
@@ -69,7 +69,10 @@ def java_errors(kind: type[MlplugError] = JavaError) -> Iterator[None]:
             message += ". Give Java more, as in JAVA_TOOL_OPTIONS=-Xmx8g"
         if kind is JavaError and isinstance(error, java_class("weka.core.WekaException")):
             kind = DataError
-        raise kind(message) from None
+        translated = kind(message)
+        if kind is JavaError:
+            translated.add_note(str(error.stacktrace()))
+        raise translated from None
 
 
 def interruptibly(call: Callable[[], T]) -> T:
@@ -132,10 +135,9 @@ def _launch(jpype: Any) -> None:
             f"{java_program('java')} did not start: {error}\n"
             f"Java 11 or later is needed: set JAVA_HOME to one, or run `{INSTALL_JDK}`"
         ) from None
-    if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGINT, signal.SIGTERM):  # Java took these over.
-            if (handler := signal.getsignal(number)) is not None:
-                signal.signal(number, handler)
+    # At exit Java waits for the thread that started it, for ever if that thread has ended.
+    # Once detached, the thread is attached again as a daemon by its next call.
+    jpype.JClass("java.lang.Thread").detach()
 
     handlers = logging.root.handlers[:]
     import weka.core.jvm

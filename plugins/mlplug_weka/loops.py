@@ -66,7 +66,7 @@ def _loop(signature: str) -> tuple[Any, Any, list[Any]]:
 def _handle(signature: str) -> Any:
     path, _, listed = signature.removesuffix(")").partition("(")
     owner, _, name = path.rpartition(".")
-    types = [_type(word).class_ for word in listed.split(", ")]
+    types = [_type(word).class_ for word in listed.replace(",", " ").split()]
     lookup = java_class("java.lang.invoke.MethodHandles").publicLookup()
     if name == "new":
         return lookup.unreflectConstructor(java_class(owner).class_.getConstructor(*types))

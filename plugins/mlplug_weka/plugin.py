@@ -11,3 +11,9 @@ def mlplug_classifiers() -> list[Component]:
         ("weka.classifier", "mlplug_weka:WekaClassifier", "Any Weka classifier, by command line"),
     ]
     return [Component(*learner, role="single-label", requires=NEEDS) for learner in learners]
+
+
+@hookimpl
+def mlplug_transformers() -> list[Component]:
+    summary = "Any Weka attribute filter, by command line"
+    return [Component("weka.filter", "mlplug_weka:WekaFilter", summary, requires=NEEDS)]

@@ -4,22 +4,28 @@ from typing import Any
 
 from mlplug_weka.jvm import JavaError, java_class, java_errors, start
 
-# These would read a further object without our filter, run a script or open a file by its name.
+# These read a further object without our filter, call code by its name, or open files.
 _REFUSED = """
-    weka.core.SerializedObject weka.core.Debug* weka.classifiers.misc.**
-    weka.classifiers.scripting.** weka.filters.supervised.attribute.AddClassification
-    weka.filters.unsupervised.attribute.AddCluster
+    weka.core.SerializedObject weka.core.Debug* weka.core.DictionaryBuilder
+    weka.classifiers.misc.** weka.classifiers.scripting.** weka.classifiers.pmml.**
+    weka.classifiers.evaluation.output.** weka.filters.supervised.attribute.AddClassification
+    weka.filters.unsupervised.attribute.AddCluster weka.filters.unsupervised.attribute.AddExpression
+    weka.filters.unsupervised.attribute.FixedDictionaryStringToWordVector
+    weka.filters.unsupervised.attribute.MathExpression
+    weka.filters.unsupervised.attribute.NumericTransform
+    weka.filters.unsupervised.instance.SubsetByExpression
 """
 _ALLOWED = """
     weka.attributeSelection.** weka.classifiers.** weka.clusterers.** weka.estimators.**
-    weka.filters.** weka.core.* weka.core.expressionlanguage.** weka.core.matrix.*
-    weka.core.neighboursearch.** no.uib.cipr.matrix.*
-    meka.classifiers.** meka.core.* meka.filters.** mlplug.bridge.* mulan.** Jama.*
-    java.lang.Boolean java.lang.Double java.lang.Enum java.lang.Float java.lang.Integer
+    weka.filters.** weka.core.* weka.core.matrix.* weka.core.neighboursearch.**
+    weka.experiment.Stats no.uib.cipr.matrix.*
+    meka.classifiers.** meka.core.* meka.filters.** mlplug.bridge.* mulan.** rbms.* Jama.*
+    java.io.File java.lang.Boolean java.lang.Double java.lang.Enum java.lang.Float java.lang.Integer
     java.lang.Long java.lang.Number java.lang.Object java.lang.String java.lang.StringBuffer
     java.util.ArrayList java.util.BitSet java.util.HashMap java.util.HashSet java.util.Hashtable
     java.util.LinkedHashMap java.util.LinkedHashSet java.util.LinkedList java.util.Map$Entry
     java.util.Random java.util.TreeMap java.util.TreeSet java.util.Vector
+    java.util.concurrent.atomic.AtomicInteger
 """
 _FILTER = ";".join([*(f"!{name}" for name in _REFUSED.split()), *_ALLOWED.split(), "!*"])
 

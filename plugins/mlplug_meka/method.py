@@ -1,0 +1,148 @@
+"""What all MEKA methods share: MEKA's layout of a data set, fitting and predicting."""
+
+import re
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from mlplug import ParameterError
+from mlplug.estimators import (
+    Base,
+    BaseLearner,
+    Features,
+    MultiLabelClassifier,
+    Prediction,
+    Schema,
+    Traits,
+    resolve,
+    traits_of,
+)
+from mlplug.parameters import Seed
+from mlplug_meka.bridge import SavedMeka, bridge_class, load_meka
+from mlplug_meka.python_base import PythonModels
+from mlplug_weka.classifier import WEKA_TRAITS, WekaLearner
+from mlplug_weka.commands import from_command
+from mlplug_weka.instances import (
+    data_set,
+    declare,
+    header_of,
+    java_rows,
+    prefers_dense,
+    side_by_side,
+)
+from mlplug_weka.jvm import interruptibly, java_class, java_errors
+from mlplug_weka.saving import Saved
+
+MULTI_LABEL = "meka.classifiers.multilabel.MultiLabelClassifier"
+_COUNTS_VOTES = re.compile(
+    r"meka\.classifiers\.multilabel\.(?:meta\.)?(RAkEL|FW|RandomSubspaceML)\b"
+)
+
+
+def meka_data(features: Features, Y: np.ndarray, dense: bool, header: Any = None) -> Any:
+    """A data set as MEKA needs it: the q labels first, as {0,1}, and q as the class index.
+
+    Columns get neutral names, since MEKA adds columns of its own and a name may not repeat.
+    """
+    if header is None:
+        n_labels = Y.shape[1]
+        names = [f"y{j}" for j in range(n_labels)] + [f"x{j}" for j in range(features.width)]
+        schema = Schema(np.concatenate([np.full(n_labels, 2), features.schema.n_values]), names)
+        header = declare(schema, f"mlplug: -C {n_labels}")
+        header.setClassIndex(n_labels)
+    return data_set(header, java_rows(side_by_side(Y, features.values), dense))
+
+
+class MekaMethod(MultiLabelClassifier):
+    """A subclass writes `_command`. Once fitted, `classifier_` is the Java object."""
+
+    base: Base
+    threshold: float
+    random_state: Seed
+
+    def _command(self, n_labels: int, seed: int) -> str:
+        raise NotImplementedError
+
+    def _seed(self) -> int | None:
+        """None leaves MEKA's own seed."""
+        if isinstance(self.random_state, int | np.integer):
+            return int(self.random_state) % 2**31
+        return int(self._generator().integers(2**31))
+
+    def _needs_none_label(self, Y: np.ndarray) -> bool:
+        """Whether to add a label for "none of the others". LC always predicts a lone label."""
+        return Y.shape[1] == 1
+
+    def traits(self) -> Traits:
+        base = WEKA_TRAITS if self.base is None else traits_of(resolve(self.base))
+        return Traits(
+            nominal=base.nominal,
+            missing=base.missing,
+            sparse=base.sparse,
+            scale_sensitive=base.scale_sensitive,
+            randomised=True,
+        )
+
+    @property
+    def classifier_(self) -> Any:
+        return self.trained_.value
+
+    def _fit(self, features: Features, Y: np.ndarray, weights: np.ndarray | None) -> None:
+        if self._needs_none_label(Y):
+            Y = np.column_stack([Y, ~Y.any(axis=1)])
+        seed = self._seed()
+        learner = None if self.base is None else BaseLearner(self.base)
+        classifier = self._untrained(Y.shape[1], seed, learner)
+        python = PythonModels(features.is_sparse, learner is None or learner.traits.probabilities)
+        trainer = learner and partial(python.train, learner, seed or 0)
+        with java_errors():
+            dense = prefers_dense(" ".join(map(str, classifier.getOptions())))
+            data = meka_data(features, Y, dense)
+            header = header_of(data)
+            runner = bridge_class("Runner")
+            interruptibly(lambda: runner.fit(classifier, data, trainer, python.answer))
+        self.trained_, self.header_ = SavedMeka(classifier), Saved(header)
+        self.python_models_, self.dense_ = python, dense
+
+    def _predict(self, features: Features) -> Prediction:
+        header, runner = self.header_.value, bridge_class("Runner")
+        with java_errors():
+            blank = np.zeros((len(features), header.classIndex()))
+            data = meka_data(features, blank, self.dense_, header)
+            found = interruptibly(
+                lambda: runner.predict(self.classifier_, data, self.python_models_.answer)
+            )
+        # Methods that regress on the labels overshoot, and some divide 0 by 0.
+        scores = np.nan_to_num(np.array(found)[:, : self.n_labels_]).clip(0, 1)
+        return Prediction(scores >= self.threshold, scores)
+
+    def _untrained(self, n_labels: int, seed: int | None, learner: BaseLearner | None) -> Any:
+        load_meka()
+        command = self._command(n_labels, seed or 0)
+        command = _COUNTS_VOTES.sub(r"mlplug.bridge.Shares$\1", command)
+        classifier = from_command(command, MULTI_LABEL, seed)
+        innermost = _innermost(classifier)
+        if learner is not None:
+            if not hasattr(innermost, "setClassifier"):
+                raise ParameterError(f"{innermost.getClass().getName()} takes no base learner")
+            innermost.setClassifier(_java_base(learner, seed or 0))
+        is_powerset = isinstance(innermost, java_class("meka.classifiers.multilabel.LC"))
+        if is_powerset and not hasattr(innermost, "updateClassifier"):
+            guard = bridge_class("PowersetBase")()
+            guard.setClassifier(innermost.getClassifier())
+            innermost.setClassifier(guard)
+        return classifier
+
+
+def _innermost(method: Any) -> Any:
+    """The method, within any ensembles, that calls the single-label learner."""
+    inner = method.getClassifier() if hasattr(method, "getClassifier") else None
+    nests = isinstance(inner, java_class("meka.classifiers.MultiXClassifier"))
+    return _innermost(inner) if nests else method
+
+
+def _java_base(learner: BaseLearner, seed: int) -> Any:
+    if isinstance(learner.estimator, WekaLearner):
+        return learner.estimator.java_classifier(seed)
+    return bridge_class("PythonClassifier")()

@@ -1,0 +1,99 @@
+"""The baselines of the multi-label literature, as MEKA implements them."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+
+from mlplug.estimators import Base, Categorical
+from mlplug.parameters import Count, Probability, Range, Seed, parameters
+from mlplug_meka.method import MekaMethod
+
+PACKAGE = "meka.classifiers.multilabel"
+
+
+@parameters
+class MekaECC(MekaMethod):
+    """MEKA's ensemble of classifier chains. A label's score is the share of chains that predict it.
+
+    base: the single-label learner, in Python or Java.
+    n_members: the number of chains, each in a random order of the labels.
+    sampling: "subset" gives each chain 67% of the rows, as in the paper of 2009; "bootstrap"
+        draws them all with replacement, as in that of 2011.
+    threshold: the least score of a predicted label. The papers fit it to the test rows instead.
+    categorical: which features are nominal.
+    random_state: the seed of the orders and the samples.
+
+    Read, Pfahringer, Holmes and Frank (2009, 2011), Classifier Chains for Multi-label
+    Classification.
+    """
+
+    base: Base = "weka.j48"
+    n_members: Count = 10
+    sampling: Literal["subset", "bootstrap"] = "subset"
+    threshold: Probability = 0.5
+    categorical: Categorical = None
+    random_state: Seed = None
+
+    def _command(self, n_labels: int, seed: int) -> str:
+        ensemble = "EnsembleML -P 67" if self.sampling == "subset" else "BaggingML -P 100"
+        return f"{PACKAGE}.meta.{ensemble} -S {seed} -I {self.n_members} -W {PACKAGE}.CC"
+
+
+@parameters
+class MekaRAkEL(MekaMethod):
+    """MEKA's random k-labelsets. A label's score is the share of its voters that predict it.
+
+    base: the single-label learner, in Python or Java.
+    k: the number of labels in a subset; all of them, if there are fewer.
+    n_members: the number of subsets; None for twice the number of labels, as the paper advises.
+        A label that falls in no subset is never predicted.
+    threshold: the least score of a predicted label.
+    categorical: which features are nominal.
+    random_state: the seed of the subsets.
+
+    Tsoumakas, Katakis and Vlahavas (2011), Random k-Labelsets for Multilabel Classification.
+    """
+
+    base: Base = "weka.j48"
+    k: Count = 3
+    n_members: Count | None = None
+    threshold: Probability = 0.5
+    categorical: Categorical = None
+    random_state: Seed = None
+
+    def _command(self, n_labels: int, seed: int) -> str:
+        n_members = self.n_members or 2 * n_labels
+        return f"{PACKAGE}.RAkEL -S {seed} -k {self.k} -M {n_members} -P 0 -N 0"
+
+
+@parameters
+class MekaHOMER(MekaMethod):
+    """MEKA's HOMER: a tree of label groups, with binary relevance at each node. Scores are 0 or 1.
+
+    base: the single-label learner, in Python or Java.
+    k: the number of children of a node.
+    split: "cluster" groups labels that occur together; "random" is MEKA's default.
+    threshold: the least probability with which a row goes on to a child. MEKA's default is 0.3.
+    categorical: which features are nominal.
+    random_state: the seed of the groups.
+
+    MEKA's root learns only from rows that have a label, and so predicts some label for nearly
+    every row. If there are rows with none, they get an extra label that is left out of the result.
+
+    Tsoumakas, Katakis and Vlahavas (2008), Effective and Efficient Multilabel Classification in
+    Domains with Large Number of Labels.
+    """
+
+    base: Base = "weka.j48"
+    k: Annotated[int, Range(at_least=2)] = 3
+    split: Literal["cluster", "random"] = "cluster"
+    threshold: Annotated[float, Range(above=0, at_most=1)] = 0.5
+    categorical: Categorical = None
+    random_state: Seed = None
+
+    def _command(self, n_labels: int, seed: int) -> str:
+        options = f"-S {seed} -k {self.k} -ls {self.split} -t {self.threshold}"
+        return f"{PACKAGE}.meta.HOMER {options} -W {PACKAGE}.BR"
+
+    def _needs_none_label(self, Y: np.ndarray) -> bool:
+        return super()._needs_none_label(Y) or not Y.any(axis=1).all()

@@ -26,8 +26,17 @@ def kernel(function: Any = None, **options: Any) -> Any:
         return lambda function: kernel(function, **options)
     compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
     if isinstance(compiled, Dispatcher):  # Not so under NUMBA_DISABLE_JIT.
-        compiled._cache = _FolderCache(function)
+        compiled._cache = _FolderCache(function)  # type: ignore[attr-defined]
     return compiled
+
+
+def inner_kernel(function: F) -> F:
+    """A kernel that only other kernels call, and that neither allocates nor returns arrays.
+
+    It compiles sooner, and counts no references: threads that share arrays would queue for that.
+    """
+    options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(function, error_model="numpy", **options)
 
 
 class _FolderCache(FunctionCache):
@@ -41,4 +50,5 @@ class _FolderCache(FunctionCache):
 @cache
 def _digest_of_kernels(folder: Path) -> str:
     sources = [path.read_bytes() for path in sorted(folder.glob("*.py"))]
-    return hashlib.sha256(b"".join(text for text in sources if b"@kernel" in text)).hexdigest()
+    compiled = [text for text in sources if b"@kernel" in text or b"@inner_kernel" in text]
+    return hashlib.sha256(b"".join(compiled)).hexdigest()

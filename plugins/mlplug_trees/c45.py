@@ -1,0 +1,98 @@
+"""The C4.5 estimator."""
+
+from functools import cache
+from statistics import NormalDist
+from typing import Annotated
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from mlplug.estimators import Categorical, Features, SingleLabelClassifier, Task, Traits
+from mlplug.parameters import Count, Range, parameters
+from mlplug_trees.arithmetic import tabulate_phi
+from mlplug_trees.build import build
+from mlplug_trees.prepare import check_size, prepare
+from mlplug_trees.sample import Settings
+from mlplug_trees.tree import Tree
+
+_ALL, _ONES = np.empty(0, np.int64), np.empty(0)
+
+
+@parameters
+class C45(SingleLabelClassifier):
+    """C4.5: a decision tree split by gain ratio and pruned by estimated error.
+
+    It grows the same trees as Weka's J48, whose options are in brackets.
+
+    confidence: the lower, the more is pruned (-C).
+    min_leaf: the least weight in at least two branches of a split (-M).
+    prune: False keeps the grown tree (-U).
+    collapse: remove subtrees that do not lower the training error (-O turns it off).
+    raise_subtrees: pruning may replace a node by its heaviest branch (-S turns it off).
+    mdl: charge a numeric split for the number of cuts that it chose from (-J turns it off).
+    actual_thresholds: move each threshold down to a value that occurs.
+
+    >>> X = [[0.5], [1.0], [1.5], [3.0], [3.5], [4.0], [4.5]]
+    >>> tree = C45().fit(X, ["low", "low", "low", "high", "high", "low", "high"])
+    >>> print(tree.describe())
+    x0 <= 1.5: low (3)
+    x0 > 1.5: high (4/1)
+
+    Quinlan, *C4.5: Programs for Machine Learning*, 1993. J48's binary nominal splits,
+    reduced-error pruning and Laplace smoothing are only in `weka.j48`.
+    """
+
+    confidence: Annotated[float, Range(at_least=1e-6, below=1)] = 0.25
+    min_leaf: Count = 2
+    prune: bool = True
+    collapse: bool = True
+    raise_subtrees: bool = True
+    mdl: bool = True
+    actual_thresholds: bool = True
+    categorical: Categorical = None
+
+    def traits(self) -> Traits:
+        return Traits(nominal=True, missing=True, scale_sensitive=False, weights=True)
+
+    def train(self, features: Features, task: Task) -> Tree:
+        table, n_rows = features.prepared(prepare), len(task.classes)
+        if n_rows > len(features):
+            check_size(n_rows)
+            table = table._replace(phi=tabulate_phi(n_rows))
+        settings = Settings(
+            *_confidence_and_quantile(self.confidence),
+            float(self.min_leaf),
+            self.prune,
+            self.collapse,
+            self.raise_subtrees,
+            self.mdl,
+            self.actual_thresholds,
+        )
+        return Tree(
+            *build(
+                table,
+                _indices(task.rows),
+                _indices(task.classes),
+                task.n_classes,
+                _ONES if task.weights is None else np.ascontiguousarray(task.weights, np.float64),
+                _indices(task.columns),
+                settings,
+            )
+        )
+
+    def describe(self) -> str:
+        """The fitted tree as text, laid out as J48's."""
+        check_is_fitted(self)
+        if isinstance(self.model_, Tree):
+            return self.model_.describe(self.schema_, self.classes_.tolist())
+        return str(self.classes_[0])
+
+
+def _indices(array: np.ndarray | None) -> np.ndarray:
+    return _ALL if array is None else np.ascontiguousarray(array, np.int64)
+
+
+@cache
+def _confidence_and_quantile(confidence: float) -> tuple[float, float]:
+    single = np.float32(confidence)  # As J48 holds it.
+    return float(single), NormalDist().inv_cdf(float(np.float32(1) - single))

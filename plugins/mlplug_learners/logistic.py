@@ -1,14 +1,15 @@
-"""scikit-learn's logistic regression as a base learner."""
+"""Logistic regression as a base learner."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 
 from mlplug.estimators import Features, Outcome, SingleLabelClassifier, Task, Traits
 from mlplug.parameters import Count, Positive, parameters
+from mlplug_learners.logistic_solver import fit_logistic
 
 
 @parameters
@@ -16,14 +17,15 @@ class Logistic(SingleLabelClassifier):
     """Logistic regression with an L2 penalty, multinomial for more than two classes.
 
     C: the weight of the data against the penalty; the lower, the smaller the coefficients.
-    max_iter: the most L-BFGS steps.
+    max_iter: the most steps of the solver.
     tol: the gradient at which it stops.
 
     >>> model = Logistic().fit([[0], [1], [2], [3]], ["no", "no", "yes", "yes"])
     >>> model.predict_proba([[3]]).round(2)
     array([[0.19, 0.81]])
 
-    The solver is scikit-learn's LogisticRegression, with a higher limit on its steps.
+    The objective is that of scikit-learn's LogisticRegression, which solves it for three classes
+    or more. Two classes take a compiled Newton method, since ensembles need thousands of fits.
     """
 
     C: Positive = 1.0
@@ -34,16 +36,21 @@ class Logistic(SingleLabelClassifier):
         return Traits(weights=True)
 
     def train(self, features: Features, task: Task) -> "LogisticModel":
-        solver = LogisticRegression(C=self.C, max_iter=self.max_iter, tol=self.tol)
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            solver.fit(features.take(task.rows, task.columns).values, task.classes, task.weights)
-        # Of two classes, scikit-learn scores only the second: the first stays at 0.
-        scored = solver.classes_[-len(solver.coef_) :]
-        coefficients = np.zeros((solver.n_features_in_, task.n_classes))
-        coefficients[:, scored] = solver.coef_.T
+        features = features.take(columns=task.columns)
+        seen = np.flatnonzero(np.bincount(task.classes))
+        coefficients = np.zeros((features.width, task.n_classes))
         intercepts = np.full(task.n_classes, -np.inf)
-        intercepts[solver.classes_] = 0
-        intercepts[scored] = solver.intercept_
+        if len(seen) <= 2:  # Only the second class is scored: the first stays at 0.
+            costs = self.C if task.weights is None else self.C * task.weights
+            intercepts[seen] = 0
+            coefficients[:, seen[-1]], intercepts[seen[-1]] = fit_logistic(
+                features, task.classes == seen[-1], costs, task.rows, self.max_iter, self.tol
+            )
+        else:
+            solver = LogisticRegression(C=self.C, max_iter=self.max_iter, tol=self.tol)
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                solver.fit(features.take(task.rows).values, task.classes, task.weights)
+            coefficients[:, seen], intercepts[seen] = solver.coef_.T, solver.intercept_
         return LogisticModel(coefficients, intercepts, task.columns)
 
 
@@ -57,4 +64,7 @@ class LogisticModel:
 
     def predict(self, features: Features) -> Outcome:
         logits = features.take(columns=self.columns).values @ self.coefficients + self.intercepts
+        if logits.shape[1] == 2:  # numpy is slow to reduce along so short an axis.
+            lead = logits[:, 1] - logits[:, 0]
+            return Outcome((lead > 0).astype(np.intp), expit(np.column_stack([-lead, lead])))
         return Outcome(logits.argmax(axis=1), softmax(logits, axis=1))

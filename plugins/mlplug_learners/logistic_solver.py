@@ -11,7 +11,7 @@ from mlplug.jit import kernel
 # The share of the Hessian's diagonal in the preconditioner (Hsia, Chiang and Lin, 2018).
 DIAGONAL_SHARE = 0.01
 # A Newton step is solved until its squared residual has shrunk to this share.
-FORCING = 0.01
+FORCING = 0.1
 MAX_INNER_STEPS = 250
 REORDERED = {"reassoc", "contract"}
 
@@ -64,17 +64,17 @@ def _newton(
     X: Rows, rows: np.ndarray, targets: np.ndarray, costs: np.ndarray, max_iter: int, tol: float
 ) -> tuple[np.ndarray, float]:
     n = len(rows)
-    w, intercept = np.zeros(X.width), 0.0
-    logits, curvatures = np.zeros(n), np.empty(n)
+    positive = _inner(costs, targets)
+    w, intercept = np.zeros(X.width), np.log((positive + 1e-9) / (costs.sum() - positive + 1e-9))
+    logits, errors, curvatures = np.full(n, intercept), np.empty(n), np.empty(n)
     loss = _loss(logits, targets, costs)
     for _ in range(max_iter):
-        slopes, centre, squares = w.copy(), np.zeros(X.width), np.zeros(X.width)
-        slope = curvature = 0.0
         for i in range(n):
             p = 1.0 / (1.0 + np.exp(-logits[i]))
-            error, curvatures[i] = costs[i] * (p - targets[i]), costs[i] * max(p * (1 - p), 1e-16)
-            slope, curvature = slope + error, curvature + curvatures[i]
-            _add_moments(X, rows[i], error, curvatures[i], slopes, centre, squares)
+            errors[i], curvatures[i] = costs[i] * (p - targets[i]), costs[i] * max(p - p * p, 1e-16)
+        slopes, centre, squares = _moments(X, rows, errors, curvatures)
+        _add(1.0, w, slopes)
+        slope, curvature = errors.sum(), curvatures.sum()
         if max(np.abs(slopes).max(), abs(slope)) <= tol * costs.sum():
             break
 
@@ -117,12 +117,9 @@ def _solve_step(
     for _ in range(MAX_INNER_STEPS):
         if error <= enough:
             break
-        image, offset, drift = direction.copy(), _inner(centre, direction), 0.0
-        for i in range(len(rows)):
-            along[i] = _row_inner(X, rows[i], direction) - offset
-            drift += curvatures[i] * along[i]
-            _add_row(X, rows[i], curvatures[i] * along[i], image)
-        _add(-drift, centre, image)
+        image = direction.copy()
+        _add_curved(X, rows, curvatures, direction, _inner(centre, direction), along, image)
+        _add(-_inner(curvatures, along), centre, image)
         length = error / _inner(direction, image)
         _add(length, direction, step)
         _add(length, along, moves)
@@ -158,40 +155,53 @@ def _add(factor: float, vector: np.ndarray, sums: np.ndarray) -> None:
 
 
 @kernel(fastmath=REORDERED)
-def _row_inner(X: Rows, row: int, vector: np.ndarray) -> float:
-    if not len(X.starts):
-        return _inner(X.values[row * X.width :], vector)
-    total = 0.0
-    for p in range(X.starts[row], X.starts[row + 1]):
-        total += X.values[p] * vector[X.columns[p]]
-    return total
-
-
-@kernel(fastmath=REORDERED)
-def _add_row(X: Rows, row: int, factor: float, sums: np.ndarray) -> None:
-    if not len(X.starts):
-        _add(factor, X.values[row * X.width :], sums)
-        return
-    for p in range(X.starts[row], X.starts[row + 1]):
-        sums[X.columns[p]] += factor * X.values[p]
-
-
-@kernel(fastmath=REORDERED)
-def _add_moments(
+def _add_curved(
     X: Rows,
-    row: int,
-    error: float,
-    curvature: float,
-    slopes: np.ndarray,
+    rows: np.ndarray,
+    curvatures: np.ndarray,
+    direction: np.ndarray,
+    offset: float,
+    along: np.ndarray,
     sums: np.ndarray,
-    squares: np.ndarray,
 ) -> None:
-    _add_row(X, row, error, slopes)
-    _add_row(X, row, curvature, sums)
-    if not len(X.starts):
-        values = X.values[row * X.width :]
-        for j in range(len(squares)):
-            squares[j] += curvature * values[j] ** 2
-        return
-    for p in range(X.starts[row], X.starts[row + 1]):
-        squares[X.columns[p]] += curvature * X.values[p] ** 2
+    """Set along = X · direction − offset, and add Xᵀ · (curvatures * along), in one pass."""
+    values, columns, starts, width = X
+    for i, row in enumerate(rows):
+        total = -offset
+        if len(starts):
+            for p in range(starts[row], starts[row + 1]):
+                total += values[p] * direction[columns[p]]
+            factor = curvatures[i] * total
+            for p in range(starts[row], starts[row + 1]):
+                sums[columns[p]] += factor * values[p]
+        else:
+            for j in range(width):
+                total += values[np.uint64(row * width + j)] * direction[j]
+            factor = curvatures[i] * total
+            for j in range(width):
+                sums[j] += factor * values[np.uint64(row * width + j)]
+        along[i] = total
+
+
+@kernel(fastmath=REORDERED)
+def _moments(
+    X: Rows, rows: np.ndarray, errors: np.ndarray, curvatures: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Xᵀ · errors, Xᵀ · curvatures, and the latter for the squared values."""
+    values, columns, starts, width = X
+    slopes, sums, squares = np.zeros(width), np.zeros(width), np.zeros(width)
+    for i, row in enumerate(rows):
+        error, curvature = errors[i], curvatures[i]
+        if len(starts):
+            for p in range(starts[row], starts[row + 1]):
+                column, value = columns[p], values[p]
+                slopes[column] += error * value
+                sums[column] += curvature * value
+                squares[column] += curvature * value * value
+        else:
+            for j in range(width):
+                value = values[np.uint64(row * width + j)]
+                slopes[j] += error * value
+                sums[j] += curvature * value
+                squares[j] += curvature * value * value
+    return slopes, sums, squares

@@ -1,12 +1,13 @@
 """Sorts the columns of a table into features, labels and the rest."""
 
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from mlplug.data.dataset import Dataset
-from mlplug.data.labels import find_labels, read_labels
+from mlplug.data.labels import find_labels, is_xml, read_labels
 from mlplug.data.names import listing
 from mlplug.data.options import Column, Options, option
 from mlplug.data.table import Table
@@ -22,19 +23,14 @@ def assemble(name: str, table: Table, options: Options) -> Dataset:
     Y, label_names = _labels(table, labels, options)
     groups = None if options.groups is None else _groups(table, names.find(options.groups))
     weighing = [] if options.weights is None else [names.find(options.weights)]
-    weights = (
-        table.with_kinds({weighing[0]: "numeric"}).dense(weighing)[:, 0]
-        if weighing
-        else table.weights
-    )
-    for row in np.flatnonzero(~(weights >= 0)):
-        raise table.error("the row's weight must be a number that is not negative", row)
+    weights = _weights(table, weighing)
     if options.like is not None:
         table, features = table.conformed(options.like)
     else:
         kinds = {p: kind for pattern, kind in options.kinds.items() for p in names.select(pattern)}
         table = table.with_kinds(kinds)
         others = {*labels, *names.select([*options.unused, *table.identifiers])}
+        others |= _unchosen_labels(table, labels, options)
         features = [place for place in range(len(table.columns)) if place not in others]
     if not features:
         raise DataError("no column is left to be a feature", table.file)
@@ -69,17 +65,36 @@ def _label_places(table: Table, options: Options) -> list[int]:
     )
 
 
+def _unchosen_labels(table: Table, chosen: list[int], options: Options) -> set[int]:
+    """Picking some of a file's labels by name must not turn the others into features."""
+    declared = set(table.names.select(table.labels or ()))
+    overrules = bool(chosen) and (isinstance(options.labels, Integral) or is_xml(options.labels))
+    return declared if declared.issuperset(chosen) and not overrules else set()
+
+
 def _labels(table: Table, places: list[int], options: Options) -> tuple[np.ndarray, list[str]]:
     if len(places) == 1 and options.labels is not None:
         column = table.columns[places[0]]
+        if column.kind == "text" and not column.values and options.like is None:
+            raise DataError(f"the label column {column.name} is empty", table.file)
         if options.tag_separator or (column.kind != "numeric" and holds_tags(column)):
             return read_tags(table, places[0], options.tag_separator)
     return read_labels(table, places, options), [table.columns[place].name for place in places]
 
 
+def _weights(table: Table, places: list[int]) -> np.ndarray:
+    """From a column if one is given, or else those of the file's rows."""
+    weights = table.weights
+    if places:
+        weights = table.with_kinds({places[0]: "numeric"}).dense(places)[:, 0]
+    for row in np.flatnonzero(~np.isfinite(weights) | (weights < 0)).tolist():
+        raise table.error("the row's weight must be a number that is not negative", row)
+    return weights
+
+
 def _groups(table: Table, place: int) -> np.ndarray:
     groups = table.texts(place)
-    for row in np.flatnonzero(~groups.astype(bool)):
+    for row in np.flatnonzero(~groups.astype(bool)).tolist():
         raise table.error(f"the row has no group in {table.columns[place].name}", row)
     return groups.astype(str)
 

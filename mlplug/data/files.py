@@ -43,7 +43,7 @@ def read_text(path: Path, encoding: str) -> str:
     except UnicodeDecodeError as error:
         cause = f"the text is not {encoding}: save it as UTF-8, or name its encoding, as in"
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise DataError(f"{cause} {option('encoding', 'cp1252')}", path, line) from None
+        raise DataError(f"{cause} {option('encoding', 'cp1252')} or 'utf-16'", path, line) from None
     except LookupError:
         raise ParameterError(f"there is no encoding {encoding!r}") from None
     if "\r" in text:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Integral
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,10 @@ MISSING = frozenset(
 )
 
 
+def is_xml(labels: Any) -> bool:
+    return isinstance(labels, PathLike) or str(labels).lower().endswith(".xml")
+
+
 def find_labels(names: Names, labels: Any) -> list[int]:
     """The places of the label columns, from a count, Mulan's XML file, or names and patterns."""
     width = len(names.names)
@@ -30,7 +35,7 @@ def find_labels(names: Names, labels: Any) -> list[int]:
         if abs(count) > width:
             raise DataError(f"{abs(count)} labels are asked of {width} columns", names.file)
         return list(range(count) if count >= 0 else range(width + count, width))
-    if isinstance(labels, Path) or (isinstance(labels, str) and labels.lower().endswith(".xml")):
+    if is_xml(labels):
         return sorted({names.find(name) for name in _names_in_xml(Path(labels))})
     return names.select(labels)
 
@@ -71,7 +76,7 @@ def read_labels(table: Table, places: Sequence[int], options: Options) -> np.nda
     for start in range(0, len(places), step):
         numbers = _numbers(table, places[start : start + step])
         cases = [numbers == 0, numbers == 1, np.isnan(numbers), numbers == -1]
-        Y[:, start : start + step] = np.select(cases, np.int8([0, 1, unknown, minus]), wrong)
+        Y[:, start : start + step] = np.select(cases, [0, 1, unknown, minus], wrong)
     if Y.min(initial=0) < unknown:
         if Y.all():
             Y[minus == Y] = 0

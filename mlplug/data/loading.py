@@ -93,8 +93,9 @@ def _benchmark(name: str, options: Options) -> tuple[Table, Options]:
     if name == "digits":
         return catalog.digits(), options
     roles = catalog.catalog()[name]
-    if "labels" in roles and options.labels is None:
-        options = replace(options, labels=catalog.fetch(name, "labels"))
+    if "labels" in roles:
+        xml = catalog.fetch(name, "labels")
+        options = replace(options, labels=xml) if options.labels is None else options
     if "train" not in roles:
         return _read(catalog.fetch(name, "all"), options), options
     # Some sets' `all` files hold the same rows in another order, which would lose the split.

@@ -11,7 +11,6 @@ from scipy.io import matlab
 
 from mlplug.data import limits
 from mlplug.data.files import check_expansion, read_bytes
-from mlplug.data.names import listing
 from mlplug.data.options import Column, Options
 from mlplug.data.table import Table, join, stack
 from mlplug.errors import DataError
@@ -67,12 +66,12 @@ def _part(variables: dict[str, Any], part: str, path: Path) -> Table | None:
     if x_name is None:
         return None
     X = _matrix(variables[x_name], x_name, path)
-    Y = _matrix(variables[y_name], y_name, path) if y_name else np.empty((X.shape[0], 0))
+    Y: Any = _matrix(variables[y_name], y_name, path) if y_name else np.empty((X.shape[0], 0))
     # By custom a `target` is labels × rows, which settles a square one.
     if Y.shape[1] == X.shape[0] and (Y.shape[0] != X.shape[0] or "target" in str(y_name)):
         Y = Y.T
     if Y.shape[0] != X.shape[0]:
-        shapes = listing([f"{x_name} {X.shape}", f"{y_name} {Y.shape}"])
+        shapes = f"{x_name} {X.shape}, {y_name} {Y.shape}"
         raise DataError(f"the features and the labels differ in their rows: {shapes}", path)
     if sparse.issparse(Y) and not sparse.issparse(X):
         limits.check(Y.shape[0] * Y.shape[1], limits.DENSE_CELLS, "label cells", str(path))

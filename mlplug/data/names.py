@@ -12,7 +12,7 @@ from mlplug.errors import DataError
 
 def fold(name: str) -> str:
     """A name without the differences that people overlook: case, padding, how accents are coded."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def listing(names: Sequence[str], most: int = 8) -> str:

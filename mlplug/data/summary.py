@@ -54,7 +54,7 @@ def _related_pairs(data: Dataset, counts: np.ndarray, most: int) -> list[dict[st
     both, ones, rows = np.zeros((3, len(labels), len(labels)))
     for start in range(0, len(data), 4096):
         block = data.Y[start : start + 4096, labels]
-        positive, known = np.float32(block == 1), np.float32(block >= 0)
+        positive, known = (block == 1).astype(np.float32), (block >= 0).astype(np.float32)
         both += positive.T @ positive
         ones += positive.T @ known
         rows += known.T @ known

@@ -80,7 +80,7 @@ def _matrix(
         raise row_error("a value is not finite", rows[cell], file, lines)
     width = highest + 1 - first if width is None else width
     matrix = sparse.csr_matrix((values, (rows, indices.astype(int) - first)), (len(counts), width))
-    for row in np.flatnonzero(np.diff(matrix.indptr) < counts):
+    for row in np.flatnonzero(np.diff(matrix.indptr) < counts).tolist():
         raise row_error(f"a {what} is given twice", row, file, lines)
     matrix.eliminate_zeros()
     return matrix, range(first, first + width)

@@ -13,6 +13,7 @@ from mlplug.data.options import Column, option
 from mlplug.data.table import Table
 
 _SEPARATORS = "|\n;,"  # The first that occurs separates; the others may be part of a tag.
+_UNKNOWN = ("na", "n/a", "#n/a", "nan", "null", "<na>")
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED}|\d+)\s*(?:,\s*|(?=\])))*+\]")
 
@@ -30,6 +31,7 @@ def read_tags(table: Table, place: int, separator: str | None) -> tuple[np.ndarr
     """Y and the sorted tags. An empty cell has no label, and the labels of `?` are unknown."""
     values, indices = table.distinct(place)
     cells = ["" if value is None else value.strip() for value in values]
+    cells = ["?" if fold(cell) in _UNKNOWN else cell for cell in cells]
     if separator is None and all(_LIST.fullmatch(cell) for cell in cells if cell not in ("", "?")):
         listed = [_items(cell) if cell.startswith("[") else [cell] for cell in cells]
     else:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from loaded import assert_same, matrix
 
 import mlplug
+from loaded import assert_same, matrix
 from mlplug.data.saving import save
 
 INPUTS = Path(__file__).parent / "inputs"

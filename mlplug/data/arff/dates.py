@@ -29,13 +29,23 @@ def date_reader(pattern: str) -> Callable[[str], float]:
         text = year + text
         if layout.endswith("%f"):  # Java counts milliseconds: to it, ".5" is five of them.
             text = re.sub(r"(?<!\d)\d{1,2}$", lambda digits: digits[0].zfill(3), text)
-        try:
-            moment = datetime.strptime(text, layout)
-        except re.error:
-            raise ValueError(text) from None
+        moment = _parse_start(text, layout)
+        if "%y" in layout and moment.year > datetime.now().year + 20:  # Java's century.
+            moment = moment.replace(year=moment.year - 100)
         return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) / timedelta(milliseconds=1)
 
     return read
+
+
+def _parse_start(text: str, layout: str) -> datetime:
+    """Java ignores what follows a date, unless it is one more digit."""
+    try:
+        return datetime.strptime(text, layout)
+    except (ValueError, re.error) as error:
+        _, _, rest = str(error).partition("unconverted data remains: ")
+        if not rest or rest[0].isdigit():
+            raise ValueError(text) from None
+        return datetime.strptime(text.removesuffix(rest), layout)
 
 
 def _directive(match: re.Match[str]) -> str:

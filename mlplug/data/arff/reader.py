@@ -1,5 +1,6 @@
 """Reads an ARFF file with the values that Weka sees."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -41,8 +42,12 @@ def read_arff(path: Path, options: Options) -> Table:
         start = end
     table = rows.table()
     # The XML comes first: filters leave a stale -C in the names of some of Mulan's relations.
-    if options.labels is None and (declared := _xml_beside(path) or header.label_count):
-        table.labels = [header.columns[place].name for place in find_labels(table.names, declared)]
+    if declared := _xml_beside(path) or header.label_count:
+        try:
+            table.labels = [table.columns[p].name for p in find_labels(table.names, declared)]
+        except DataError:
+            if options.labels is None and options.like is None:
+                raise
     return table
 
 
@@ -106,8 +111,14 @@ class _Rows:
         self.line += line
 
     def _meanings(self, data: bytes, words: np.ndarray) -> np.ndarray:
-        meanings = np.empty(len(words))
-        for index, (start, end, place, line) in enumerate(words.tolist()):
+        meanings, is_done = np.empty(len(words)), np.zeros(len(words), dtype=bool)
+        if b"_" not in data:  # Python would take 1_000 for a number.
+            numeric = self.domains[words[:, 2]] == scanner.NUMBERS
+            with suppress(ValueError):  # Long decimals and exponents may fill a file.
+                spans = zip(*words[numeric, :2].T.tolist(), strict=True)
+                meanings[numeric], is_done = [float(data[a:b]) for a, b in spans], numeric
+        for index in np.flatnonzero(~is_done).tolist():
+            start, end, place, line = words[index].tolist()
             try:
                 meanings[index] = self._meaning(unquote(data[start:end].decode()), place)
             except ValueError as error:
@@ -120,7 +131,7 @@ class _Rows:
             try:
                 return self.header.dates.get(place, read_number)(word)
             except (ValueError, OverflowError):
-                expected = "date as declared" if place in self.header.dates else "finite number"
+                expected = "date as declared" if place in self.header.dates else "number"
                 raise ValueError(f"{word[:80]!r} is not a {expected}, in {column.name}") from None
         codes = self.codes[self.domains[place]]
         if column.kind == "nominal" and word not in codes:

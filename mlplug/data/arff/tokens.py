@@ -1,6 +1,5 @@
 """Words, quotes and numbers as Weka spells them."""
 
-import math
 import re
 
 _ESCAPES = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
@@ -38,10 +37,7 @@ def read_number(text: str) -> float:
     if "_" in text:
         raise ValueError(text)
     try:
-        number = float(text)
+        return float(text)
     except ValueError:
         bare = re.sub(r"(?<=[\d.])[dDfF]$", "", text.strip())
-        number = float.fromhex(bare) if re.match(r"[+-]?0[xX].*[pP]", bare) else float(bare)
-    if math.isinf(number):
-        raise OverflowError(text)
-    return number
+        return float.fromhex(bare) if re.match(r"[+-]?0[xX].*[pP]", bare) else float(bare)

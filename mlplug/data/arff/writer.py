@@ -33,7 +33,7 @@ def _type(column: Column) -> str:
 def _token(value: Any) -> str:
     if value is None:
         return "?"
-    return quote(value) if isinstance(value, str) else number_text(value)
+    return quote(value) if isinstance(value, str) else number_text(value).replace("inf", "Infinity")
 
 
 def _dense_rows(data: Dataset) -> Iterator[str]:

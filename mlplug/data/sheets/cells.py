@@ -1,16 +1,21 @@
 """One column of a sheet, before its kind is known."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mlplug.data.safe_csv import unprotect
+from mlplug.data.labels import MISSING
+from mlplug.data.names import fold
 from mlplug.data.table import number_text, row_error
 from mlplug.errors import DataError
+
+_WITH_UNIT = re.compile(r"[-−+]?[\d.,]+( (?:[^\W\d]|[°/]){1,8})")
 
 
 @dataclass(eq=False)
@@ -26,7 +31,7 @@ class Cells:
     @cached_property
     def _factors(self) -> tuple[np.ndarray, list[Any]]:
         codes, distinct = pd.factorize(self.raw)
-        return codes, [_tidy(value) for value in distinct.tolist()]
+        return codes, [_value(value) for value in distinct.tolist()]
 
     @property
     def values(self) -> list[Any]:
@@ -39,6 +44,19 @@ class Cells:
     @cached_property
     def counts(self) -> np.ndarray:
         return np.bincount(self._factors[0] + 1, minlength=len(self.values) + 1)[1:]
+
+    def without_unit(self) -> "Cells":
+        """The column without a unit that is typed beside every number, as in `12 kg`."""
+        units = set()
+        for value in self.values:
+            if found := isinstance(value, str) and _WITH_UNIT.fullmatch(value):
+                units.add(found[1])
+            elif fold(spell(value)) not in MISSING:
+                return self
+        if len(units) != 1:
+            return self
+        bare = np.array([*(text.removesuffix(*units) for text in self.texts), ""], dtype=object)
+        return replace(self, raw=bare[self._factors[0]])
 
     def spread(self, numbers: Sequence[float] | np.ndarray) -> np.ndarray:
         """From one number for each distinct value to one for each row."""
@@ -57,7 +75,14 @@ def spell(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _tidy(value: Any) -> Any:
+def tidy(text: str) -> str:
+    """Without padding, and with one spelling for accents and spaces that look the same."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\ufeff", "")
+    return text.strip("\0").strip()
+
+
+def _value(value: Any) -> Any:
     if isinstance(value, str):
-        return unprotect(value.strip())
+        return tidy(value)
     return value if isinstance(value, int | float) and not isinstance(value, bool) else str(value)

@@ -11,7 +11,7 @@ from mlplug.data.names import Names, listing
 from mlplug.data.options import Column, Options
 from mlplug.data.sheets import kinds
 from mlplug.data.sheets.cells import Cells
-from mlplug.data.sheets.numbers import proven_mark, read_numbers
+from mlplug.data.sheets.numbers import plain_numbers, proven_mark, read_numbers
 from mlplug.data.table import Table
 from mlplug.errors import DataError
 
@@ -54,12 +54,9 @@ class Sheet:
         identifiers = []
         for place, cells in enumerate(self.cells):
             column, coded = self._convert(cells, self.wanted.get(place))
-            if place not in self.wanted:
-                if kinds.is_identifier(column, coded, is_first=place == 0):
-                    identifiers.append(cells.name)
-                    column, coded = kinds.as_text(cells)
-                elif column.kind == "numeric" and kinds.is_named_as_code(column.name, coded):
-                    column, coded = kinds.as_nominal(cells)
+            if place not in self.wanted and kinds.is_identifier(column, coded, is_first=place == 0):
+                identifiers.append(cells.name)
+                column, coded = kinds.as_text(cells)
             columns.append(column)
             values[:, place] = coded
         if identifiers:
@@ -72,20 +69,24 @@ class Sheet:
         return Table(columns, values, origins, np.ones(len(lines)), identifiers=identifiers)
 
     def _convert(self, cells: Cells, wanted: Column | None) -> tuple[Column, np.ndarray]:
-        if wanted is None and cells.categories is not None:
+        if wanted is None and (cells.categories is not None or kinds.is_named_as_code(cells)):
             wanted = Column(cells.name, "nominal")
         if wanted is None or wanted.kind == "numeric":
-            if cells.raw.dtype == float and not np.isinf(cells.raw).any():
-                return Column(cells.name), cells.raw
-            mark = self.options.decimal or proven_mark(cells.values) or self._mark
-            numbers = read_numbers(cells, mark, self.point_is_usual and "," not in self._marks)
-            values = kinds.as_numbers(cells, numbers, self.options.date_format, wanted is not None)
+            values = self._numbers(cells, required=wanted is not None)
             if values is not None:
                 return Column(cells.name), values
             wanted = Column(cells.name, kinds.kind_of_words(cells))
         if wanted.kind == "text":
             return kinds.as_text(cells)
         return kinds.as_nominal(cells, wanted.values or cells.categories or ())
+
+    def _numbers(self, cells: Cells, required: bool) -> np.ndarray | None:
+        if (plain := plain_numbers(cells, self.options.decimal)) is not None:
+            return plain
+        cells = cells.without_unit()
+        mark = self.options.decimal or proven_mark(cells) or self._mark
+        numbers = read_numbers(cells, mark, self.point_is_usual and "," not in self._marks)
+        return kinds.as_numbers(cells, numbers, self.options.date_format, required)
 
     @cached_property
     def _marks(self) -> set[str | None]:
@@ -95,7 +96,7 @@ class Sheet:
             for place, cells in enumerate(self.cells)
             if self.wanted.get(place, Column("")).kind == "numeric" and cells.raw.dtype != float
         ]
-        return {proven_mark(cells.values) for cells in numeric} - {None}
+        return {proven_mark(cells) for cells in numeric} - {None}
 
     @property
     def _mark(self) -> str | None:

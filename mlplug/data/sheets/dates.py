@@ -12,11 +12,8 @@ from mlplug.errors import ParameterError
 _TIME = r"(?:,?[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[AP]M)?\s?(?:Z|UTC|GMT|[+-]\d\d:?\d\d)?)?"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:\d{4}|\d\d)"
-_CLEAR = re.compile(
-    rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|(?:[a-z]+,? )?(?:{_DAY}[- ]{_MONTH}|{_MONTH} {_DAY}),?[- ]{_YEAR})"
-    + _TIME,
-    re.IGNORECASE,
-)
+_SPELT = rf"(?:[a-z]+,? )?(?:{_DAY}[- ]{_MONTH}|{_MONTH} {_DAY}),?[- ]{_YEAR}"
+_CLEAR = re.compile(rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|{_SPELT}){_TIME}", re.IGNORECASE)
 _YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2{_YEAR}{_TIME}", re.IGNORECASE)
 
 

@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from mlplug.data import limits
 from mlplug.data.files import read_text
 from mlplug.data.options import Options
+from mlplug.data.safe_csv import unprotect
 from mlplug.data.sheets import layout
 from mlplug.data.sheets.columns import Sheet
 from mlplug.data.table import Table
@@ -28,21 +30,27 @@ def read_delimited(path: Path, options: Options) -> Table:
     if separator is None:
         top = text[: text.find("\n", 2**20) + 1 or None]
         separator = max(_SEPARATORS, key=lambda candidate: _fit(top, candidate, options))
-    if separator != " " and '" ' in text:
-        text = re.sub(_PADDED_QUOTE.format(re.escape(separator)), r"\1", text, flags=re.MULTILINE)
-    cells = layout.split_columns(list(_rows(text, separator, str(path))), str(path), options)
+    cells = layout.split_columns(_all_rows(text, separator, str(path)), str(path), options)
     return Sheet(cells, options, point_is_usual=separator != ";").table()
 
 
-def _rows(text: str, separator: str, file: str = "", strict: bool = True) -> Iterator[layout.Row]:
-    reader = csv.reader(
-        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
-    )
-    line = 1
+def _all_rows(text: str, separator: str, file: str) -> list[layout.Row]:
+    try:
+        return list(_rows(text, separator, file, strict=True))
+    except DataError:
+        if separator == "\t":  # Most programs that write TSV give quotes no meaning.
+            return list(_rows(text, separator, file, quoting=csv.QUOTE_NONE))
+    unpadded = re.sub(_PADDED_QUOTE.format(re.escape(separator)), r"\1", text, flags=re.MULTILINE)
+    return list(_rows(unpadded, separator, file, strict=True))
+
+
+def _rows(text: str, separator: str, file: str = "", **dialect: Any) -> Iterator[layout.Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, **dialect)
+    line, is_protected = 1, "'" in text
     try:
         for fields in reader:
             if layout.has_content(fields):
-                yield line, fields
+                yield line, [*map(unprotect, fields)] if is_protected else fields
             line = reader.line_num + 1
     except csv.Error as error:
         cause = "a quote is opened and not closed at the end of its field"
@@ -51,12 +59,12 @@ def _rows(text: str, separator: str, file: str = "", strict: bool = True) -> Ite
 
 def _fit(text: str, separator: str, options: Options) -> tuple[bool, int]:
     """Whether a header has the names expected, and how many rows are as wide as the header."""
-    rows = list(islice(_rows(text, separator, strict=False), layout.TOP))
+    rows = list(islice(_rows(text, separator), layout.TOP))
     if not rows:
         return False, 0
     named = layout.named_header(rows, options)
     start = layout.likely_header(rows) if named is None else named
     width = len(rows[start][1])
     if width == 1:
-        return False, int(separator == ",")
+        return named is not None, int(separator == ",")
     return named is not None, 1 + sum(len(fields) == width for _, fields in rows[start:])

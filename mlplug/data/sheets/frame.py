@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlplug.data.options import Options
-from mlplug.data.sheets.cells import Cells, spell
+from mlplug.data.sheets.cells import Cells, spell, tidy
 from mlplug.data.sheets.columns import Sheet
 from mlplug.data.table import Table
 from mlplug.errors import DataError
@@ -17,13 +17,13 @@ def read_frame(frame: pd.DataFrame, options: Options) -> Table:
         raise DataError("the frame is empty")
     lines = np.zeros(len(frame), dtype=int)
     return Sheet(
-        [_cells(str(name), column, lines) for name, column in frame.items()], options
+        [_cells(tidy(str(name)), column, lines) for name, column in frame.items()], options
     ).table()
 
 
 def _cells(name: str, column: pd.Series, lines: np.ndarray) -> Cells:
     if isinstance(column.dtype, pd.CategoricalDtype):
-        categories = dict.fromkeys(spell(value).strip() for value in column.cat.categories)
+        categories = dict.fromkeys(tidy(spell(value)) for value in column.cat.categories)
         return Cells(name, column.to_numpy(dtype=object), None, lines, tuple(categories))
     if column.dtype.kind in "iuf":
         numbers = column.to_numpy(dtype=float, na_value=np.nan)

@@ -20,13 +20,14 @@ _ID_NAME = re.compile(
 )
 # Scripts that put no spaces between words have about one word in two characters.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{1,2}|\S+")
+_FRACTION = re.compile(r"-?\d*[.,]0*[1-9]\d*")
 _NO_CATEGORY = MISSING - {"none", "-", "–", "—"}
 
 
 def as_numbers(
     cells: Cells, numbers: np.ndarray, date_format: str | None, required: bool
 ) -> np.ndarray | None:
-    """The rows' numbers or dates; None for a column of words. A few words among numbers are refused."""
+    """The rows' numbers or dates, or None for words. A few words among numbers are refused."""
     unread = np.isnan(numbers)
     unread[unread] = [fold(cells.texts[index]) not in MISSING for index in np.flatnonzero(unread)]
     if unread.any() and np.isnan(numbers).all():
@@ -42,7 +43,7 @@ def as_numbers(
             settle += f" or {option('date_format', '%d/%m/%Y')}"
         cause = f"is no number or date, as most of the column is: mend it, or pass {settle}"
         raise cells.error(cause, int(unread.argmax()))
-    for index in np.flatnonzero(np.isinf(numbers)):
+    for index in np.flatnonzero(np.isinf(numbers)).tolist():
         raise cells.error("is not a finite number", index)
     return cells.spread(numbers)
 
@@ -70,9 +71,11 @@ def is_identifier(column: Column, values: np.ndarray, is_first: bool) -> bool:
     return distinct >= 0.9 * rows and rows >= (3 if is_serial else ENOUGH_ROWS)
 
 
-def is_named_as_code(name: str, values: np.ndarray) -> bool:
-    """Whether numbers stand for categories, as the few values of a `shop_id` do."""
-    return bool(_ID_NAME.fullmatch(name)) and not np.nan_to_num(values % 1).any()
+def is_named_as_code(cells: Cells) -> bool:
+    """Whether the values are codes even if they look like numbers, as those of `shop_id` are."""
+    if not _ID_NAME.fullmatch(cells.name) or kind_of_words(cells) == "text":
+        return False
+    return not any(_FRACTION.fullmatch(text) for text in cells.texts)
 
 
 def as_text(cells: Cells) -> tuple[Column, np.ndarray]:
@@ -98,7 +101,7 @@ def as_nominal(cells: Cells, declared: Sequence[str] = ()) -> tuple[Column, np.n
 
 def _category(text: str) -> str:
     """Case counts only in short codes, such as the genotypes AA and Aa."""
-    folded = fold(text)
+    folded = fold(text).removesuffix(".")
     is_word = len(folded) > 2 or (len(folded) == 2 and folded in POSITIVE | NEGATIVE)
     return folded if is_word else text
 

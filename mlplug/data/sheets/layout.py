@@ -1,5 +1,7 @@
 """Finds the header and the rows among the titles, notes and empty lines of a sheet."""
 
+import logging
+import re
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any, TypeAlias
@@ -9,12 +11,14 @@ import numpy as np
 from mlplug.data import limits
 from mlplug.data.names import Names
 from mlplug.data.options import Options, option
-from mlplug.data.safe_csv import unprotect
-from mlplug.data.sheets.cells import Cells, spell
+from mlplug.data.sheets.cells import Cells, spell, tidy
 from mlplug.data.sheets.numbers import is_number
 from mlplug.errors import DataError
 
+logger = logging.getLogger(__name__)
+
 Row: TypeAlias = tuple[int, list[Any]]  # A line's number, and its fields.
+_TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|合计):?", re.IGNORECASE)
 TOP = 100  # The header is looked for among this many rows.
 
 
@@ -23,8 +27,7 @@ def is_filled(field: Any) -> bool:
 
 
 def has_content(fields: Sequence[Any]) -> bool:
-    is_comment = len(fields) == 1 and spell(fields[0]).startswith("#")
-    return any(map(is_filled, fields)) and not is_comment
+    return any(map(is_filled, fields))
 
 
 def named_header(rows: Sequence[Row], options: Options) -> int | None:
@@ -32,9 +35,10 @@ def named_header(rows: Sequence[Row], options: Options) -> int | None:
     labels = [options.labels] if isinstance(options.labels, str) else options.labels
     expected = [str(name) for name in labels[:1]] if isinstance(labels, list | tuple) else []
     expected += [column.name for column in (options.like or ())[:1]]
+    least = 1 if len(options.like or ()) == 1 else 2  # A title may well be a column's name.
     for index, (_, fields) in enumerate(rows[:TOP]):
         filled = _names(list(filter(is_filled, fields)))
-        if len(filled) > 1 and any(Names(filled, None).matching(name) for name in expected):
+        if len(filled) >= least and any(Names(filled, None).matching(name) for name in expected):
             return index
     return None
 
@@ -64,6 +68,10 @@ def split_columns(rows: list[Row], file: str, options: Options) -> list[Cells]:
         index = _header_index(rows, file, options)
         header = rows[index][1]
         body = [row for row in rows[index + 1 :] if row[1] != header]  # Joined files repeat it.
+    if len(header) > 1:
+        body = [row for row in body if len(row[1]) > 1 or not row[1][0].startswith(("#", "```"))]
+    if body and _is_total(body[-1][1]):
+        logger.warning("%s, line %d: left out as a row of totals.", file, body.pop()[0])
     if not body:
         raise DataError("there are no rows of data below the header", file, rows[-1][0])
     width = len(header)
@@ -90,8 +98,13 @@ def split_columns(rows: list[Row], file: str, options: Options) -> list[Cells]:
     ]
 
 
+def _is_total(fields: list[Any]) -> bool:
+    first, *others = _names(list(filter(is_filled, fields)))
+    return bool(_TOTAL.fullmatch(first) and others) and all(map(is_number, others))
+
+
 def _names(fields: Sequence[Any]) -> list[str]:
-    return [unprotect(" ".join(spell(field).split())) for field in fields]
+    return [tidy(" ".join(spell(field).split())) for field in fields]
 
 
 def _header_index(rows: list[Row], file: str, options: Options) -> int:

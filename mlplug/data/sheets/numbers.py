@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,9 @@ from mlplug.data.options import option
 from mlplug.data.sheets.cells import Cells
 
 _CURRENCY = r"(?:[$€£¥₹]|USD|EUR|GBP|CHF)"
+
+_INFINITIES = ("inf", "-inf", "infinity", "-infinity")
+_NARROW = str.maketrans("．，－＋％", ".,-+%")
 
 
 def _pattern(mark: str, grouper: str) -> re.Pattern[str]:
@@ -32,9 +34,9 @@ def read_number(value: Any, mark: str) -> float:
     >>> read_number("1.234,5 €", ","), read_number("(12.5%)", ".")
     (1234.5, -0.125)
     """
-    if not isinstance(value, str):
+    if not isinstance(value, str) or value.lower() in _INFINITIES:
         return float(value)
-    if not (found := _PATTERNS[mark].fullmatch(value)):
+    if not (found := _PATTERNS[mark].fullmatch(value.translate(_NARROW))):
         return np.nan
     exponent = int(found["exponent"] or 0) - 2 * bool(found["percent"])
     whole = re.sub(r"\D", "", found["whole"])
@@ -47,14 +49,31 @@ def is_number(text: str) -> bool:
     return any(pattern.fullmatch(text) for pattern in _PATTERNS.values())
 
 
-def proven_mark(values: Iterable[Any]) -> str | None:
+def proven_mark(cells: Cells) -> str | None:
     """The decimal mark of the first value that can be read in only one way."""
+    return _first_mark(cells.raw[:100]) or _first_mark(cells.values)
+
+
+def _first_mark(values: Iterable[Any]) -> str | None:
     for value in values:
         if isinstance(value, str) and ("." in value or "," in value):
             marks = [mark for mark, pattern in _PATTERNS.items() if pattern.fullmatch(value)]
             if len(marks) == 1:
                 return marks[0]
     return None
+
+
+def plain_numbers(cells: Cells, mark: str | None) -> np.ndarray | None:
+    """The rows' numbers if all are typed or plain decimals: the usual case, at the speed of C."""
+    numbers = cells.raw
+    if numbers.dtype != float:
+        if (mark or _first_mark(numbers[:100])) != ".":
+            return None
+        try:
+            numbers = np.where(numbers == "", np.nan, numbers).astype(float)
+        except (TypeError, ValueError):
+            return None
+    return None if np.isinf(numbers).any() else numbers
 
 
 def read_numbers(cells: Cells, mark: str | None, point_is_usual: bool) -> np.ndarray:
@@ -67,9 +86,4 @@ def read_numbers(cells: Cells, mark: str | None, point_is_usual: bool) -> np.nda
             if doubtful and is_number(value):
                 settle = f"name the decimal mark, with {option('decimal', ',')} or '.'"
                 raise cells.error(f"may hold decimals or thousands: {settle}", index)
-    if mark != "," and not any("_" in value for value in cells.values if isinstance(value, str)):
-        with suppress(ValueError):  # The usual case, at the speed of C.
-            return np.array(
-                [value if value != "" else "nan" for value in cells.values], dtype=float
-            )
     return np.array([read_number(value, mark or ".") for value in cells.values], dtype=float)

@@ -44,13 +44,10 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, Transformer):
     def _fit(self, features: Features, y: Any) -> None:
         points, rng = Points(features.values, self.k * self.n_init), self._generator()
         rows = np.arange(len(features))
-        starts = [
-            points.centres(points.means(rows, self.k, rng, self.max_iter))
-            for _ in range(self.n_init)
-        ]
+        starts = [points.cluster(rows, self.k, rng, self.max_iter) for _ in range(self.n_init)]
         if self.n_init > 1:
-            starts.sort(key=lambda centres: _inertia(centres, features))
-        self.centres_ = starts[0]
+            starts.sort(key=lambda start: _inertia(points.centres(start.means), features))
+        self.centres_, self.n_iter_ = points.centres(starts[0].means), starts[0].iterations
         self._n_features_out = len(self.centres_)
 
     def _transform(self, features: Features) -> Features:

@@ -1,6 +1,7 @@
 """A data set, prepared for clustering many of its subsets."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,13 @@ from mlplug_clustering.spaces import GramSpace, RowSpace, group_means
 MAX_GRAM_ROWS = 8192  # 512 MB
 
 
+class Clustering(NamedTuple):
+    """The means are relative to the points' origin: pass them to `Points.centres`."""
+
+    means: Matrix
+    iterations: int
+
+
 class Points:
     """Rows to cluster. Threads may share them.
 
@@ -33,18 +41,16 @@ class Points:
         if len(self.norms) <= min(MAX_GRAM_ROWS, 40 * n_centres):
             self.gram = inner_products(self.values, transposed(self.values))
 
-    def means(
+    def cluster(
         self, rows: np.ndarray, k: int, rng: np.random.Generator, max_iter: int = 100
-    ) -> Matrix:
-        """The means of k clusters of these rows, or of fewer if fewer rows are distinct.
-
-        They are relative to `origin`: pass them to `centres`.
-        """
+    ) -> Clustering:
+        """k clusters of these rows, or fewer if fewer rows are distinct."""
         space = RowSpace(self.values[rows]) if self.gram is None else GramSpace(self.gram, rows)
-        return group_means(self.values, rows, space.cluster(k, rng, max_iter))
+        groups, iterations = space.cluster(k, rng, max_iter)
+        return Clustering(group_means(self.values, rows, groups), iterations)
 
     def centres(self, *means: Matrix) -> Centres:
-        """The results of any number of calls to `means`, pooled in their order."""
+        """The means of any number of clusterings, pooled in their order."""
         return Centres(means or [self.values[:0]], self.origin)
 
     def distances(self, centres: Centres) -> np.ndarray:

@@ -43,20 +43,20 @@ class Space:
         # Among points that differ by little more than rounding, a seed can lose all its members.
         return np.cumsum(np.bincount(groups) > 0)[groups] - 1
 
-    def cluster(self, k: int, rng: np.random.Generator, max_iter: int) -> np.ndarray:
-        """The group of each point, by Lloyd's iteration. No group is empty."""
+    def cluster(self, k: int, rng: np.random.Generator, max_iter: int) -> tuple[np.ndarray, int]:
+        """The group of each point, by Lloyd's iteration, and the iterations. No group is empty."""
         if k == 1:
-            return np.zeros(len(self.norms), dtype=np.int64)
+            return np.zeros(len(self.norms), dtype=np.int64), 1
         groups = self.seed(k, rng)
         sizes = np.bincount(groups)
-        for _ in range(max_iter):
+        for iteration in range(1, max_iter + 1):
             moves = sum(
                 steps.move_to_nearest(distances, self.norms[span], groups[span], sizes)
                 for span, distances in self.to_means(groups, len(sizes))
             )
             if not moves:
-                break
-        return groups
+                return groups, iteration
+        return groups, max_iter
 
 
 class GramSpace(Space):

@@ -8,7 +8,7 @@ from sklearn.utils import Tags
 from mlplug.errors import DataError
 from mlplug.estimators import Features, Matrix, Traits, Transformer, read_labels
 from mlplug.parallel import thread_map
-from mlplug.parameters import Count, Jobs, Seed, Share, parameters
+from mlplug.parameters import Jobs, Seed, Share, parameters
 from mlplug_clustering import Centres, Points, share_of
 
 
@@ -19,19 +19,24 @@ class LabelClusters:
     """
 
     def __init__(
-        self, features: Features, Y: np.ndarray, method: Any, rng: np.random.Generator
+        self,
+        features: Features,
+        Y: np.ndarray,
+        ratio: float,
+        rng: np.random.Generator,
+        n_jobs: Jobs,
     ) -> None:
         smaller_sides = np.minimum((Y == 1).sum(axis=0), (Y == 0).sum(axis=0))
-        counts = [share_of(size, method.ratio) for size in smaller_sides]
+        counts = [share_of(size, ratio) for size in smaller_sides]
         self.points = Points(features.values, 2 * sum(counts))
         generators = rng.spawn(len(counts))
 
         def cluster(label: int) -> list[Matrix]:
             k, own_rng = counts[label], generators[label]
             sides = [np.flatnonzero(Y[:, label] == side) for side in (1, 0)] if k else []
-            return [self.points.means(rows, k, own_rng, method.max_iter) for rows in sides]
+            return [self.points.cluster(rows, k, own_rng).means for rows in sides]
 
-        self.means = thread_map(cluster, range(len(counts)), method.n_jobs)
+        self.means = thread_map(cluster, range(len(counts)), n_jobs)
 
     def pooled(self) -> tuple[Centres, np.ndarray]:
         """All the centres, and the bounds between which each label's lie."""
@@ -52,7 +57,6 @@ class LIFTFeatures(Transformer):
     `bounds_[j]` up to `bounds_[j + 1]`. A single column of classes counts as a label for each.
 
     ratio: each side of a label gets ⌈ratio · the size of its smaller side⌉ clusters.
-    max_iter: the most iterations of one k-means.
     random_state: seeds the clustering.
     n_jobs: the threads, among which the labels are shared.
 
@@ -64,7 +68,6 @@ class LIFTFeatures(Transformer):
     """
 
     ratio: Share = 0.1
-    max_iter: Count = 100
     random_state: Seed = None
     n_jobs: Jobs = None
 
@@ -83,7 +86,8 @@ class LIFTFeatures(Transformer):
 
     def _fit(self, features: Features, y: Any) -> None:
         Y = read_labels(_as_labels(y), len(features))
-        self.centres_, self.bounds_ = LabelClusters(features, Y, self, self._generator()).pooled()
+        clusters = LabelClusters(features, Y, self.ratio, self._generator(), self.n_jobs)
+        self.centres_, self.bounds_ = clusters.pooled()
         if not len(self.centres_):
             raise DataError("no label has both a positive and a negative row: Y has one class")
 

@@ -22,7 +22,7 @@ from mlplug.estimators import (
 )
 from mlplug.estimators.base_learner import ConstantModel
 from mlplug.parallel import thread_map
-from mlplug.parameters import Count, Jobs, Seed, Share, parameters
+from mlplug.parameters import Jobs, Seed, Share, parameters
 from mlplug_lift.features import LabelClusters
 from mlplug_svm import LinearModel
 
@@ -37,7 +37,6 @@ class LIFT(MultiLabelClassifier):
     ratio: each side of a label gets ⌈ratio · the size of its smaller side⌉ clusters.
     base: the binary learner; by default a linear SVM with probabilities.
     fast: use an SVM with the squared hinge loss instead, and score by its margins.
-    max_iter: the most iterations of one k-means.
     random_state: seeds the clustering and the base learner.
     n_jobs: the threads, among which the labels are shared.
 
@@ -54,7 +53,6 @@ class LIFT(MultiLabelClassifier):
     ratio: Share = 0.1
     base: Base = PAPERS_BASE
     fast: bool = False
-    max_iter: Count = 100
     random_state: Seed = None
     n_jobs: Jobs = None
 
@@ -76,7 +74,7 @@ class LIFT(MultiLabelClassifier):
         learner, rng = BaseLearner(self._chosen_base()), self._generator()
         if weights is not None:
             Y = np.where(weights[:, None] > 0, Y, UNKNOWN)
-        clusters = LabelClusters(features, Y, self, rng)
+        clusters = LabelClusters(features, Y, self.ratio, rng, self.n_jobs)
         seeds = [int(rng.integers(2**31)) for _ in Y.T]
 
         def train(label: int) -> Model:

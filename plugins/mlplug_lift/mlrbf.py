@@ -7,7 +7,7 @@ from scipy import linalg
 
 from mlplug.estimators import Features, MultiLabelClassifier, Prediction, Traits
 from mlplug.parallel import thread_map
-from mlplug.parameters import Count, Jobs, Positive, Seed, Share, parameters
+from mlplug.parameters import Jobs, Positive, Seed, Share, parameters
 from mlplug_clustering import Points, share_of
 
 
@@ -17,7 +17,6 @@ class MLRBF(MultiLabelClassifier):
 
     fraction: a label gets ⌈fraction · its positives⌉ centres.
     mu: the units' width, as a multiple of the mean distance between two centres.
-    max_iter: the most iterations of one k-means.
     random_state: seeds the clustering.
     n_jobs: the threads, among which the labels are shared.
 
@@ -33,7 +32,6 @@ class MLRBF(MultiLabelClassifier):
 
     fraction: Share = 0.01
     mu: Positive = 1.0
-    max_iter: Count = 100
     random_state: Seed = None
     n_jobs: Jobs = None
 
@@ -45,7 +43,7 @@ class MLRBF(MultiLabelClassifier):
         counts = [share_of(len(rows), self.fraction) for rows in positives]
         points = Points(features.values, sum(counts))
         work = zip(positives, counts, self._generator().spawn(len(counts)), strict=True)
-        means = thread_map(lambda job: points.means(*job, self.max_iter), work, self.n_jobs)
+        means = thread_map(lambda job: points.cluster(*job).means, work, self.n_jobs)
         self.centres_ = points.centres(*means)
         self.sigma_ = self.mu * (self._mean_gap() or points.spread() or 1.0)
         self.weights_ = self._least_squares(features, 2.0 * Y - 1)

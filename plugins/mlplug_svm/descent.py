@@ -33,7 +33,7 @@ def descend(
     for i in range(count):
         imbalance += signs[i] * alphas[i]
         penalty += PENALTY * rows.norms[members[i]] / count
-    penalty = penalty or 1.0
+    penalty = max(penalty, 1 / costs.sum())  # Tiny features must not hold back the bias.
     order, active, state = np.arange(count), count, 1
     worst, recheck = np.inf, 0.1
     while budget > 0:
@@ -61,7 +61,7 @@ def descend(
             order[place], order[kept] = order[kept], i
             kept += 1
         bias += penalty * imbalance
-        worst, active = max(worst, abs(penalty * imbalance)), kept
+        worst, active = max(worst, 10 * penalty * abs(imbalance)), kept
         if saw_all and worst <= tolerance:
             return bias, True
         if worst <= max(recheck, tolerance) or not active:

@@ -11,6 +11,7 @@ from mlplug_svm.rows import Rows, add, add_to, combination, inner, products
 
 MAX_BLOCK_CELLS = 2**25  # 256 MB, unless the data are larger themselves
 BLAS_GAIN = 6  # about how much quicker a multiplication is in a matrix product than in a loop
+MAX_AVOIDABLE_SIZE = 1024
 MAX_ITERATIONS = 2000
 
 
@@ -27,6 +28,8 @@ def solve_system(
 
     They get as long as a factorisation would take, which is immune to bad scaling.
     """
+    if not len(members):
+        return target, iterate
     cells = len(members) * rows.width
     if cells > max(MAX_BLOCK_CELLS, len(rows.values)):
         return _iterate(rows, members, stiffness, mean, target, MAX_ITERATIONS)[0], iterate
@@ -50,7 +53,8 @@ def _factorise(
         add_to(block[i], -root, mean)
     step = target.copy()
     # Woodbury's identity needs a system only as large as the rows are many, but it cancels digits.
-    if len(members) < rows.width and inner(block.ravel(), block.ravel()) < 1e11:
+    is_safe = inner(block.ravel(), block.ravel()) < 1e11
+    if len(members) < rows.width and (is_safe or rows.width > MAX_AVOIDABLE_SIZE):
         factors = np.empty(len(members))
         for i in range(len(members)):
             factors[i] = inner(block[i], target)

@@ -1,8 +1,9 @@
 """Newton's method on a smoothed loss: few steps, whatever the scale of the features.
 
 A row with margin m pulls on the solution with the force clip(anchor + stiffness · (1 − m), 0, cap).
-With no anchor and no cap, that is the squared hinge. For the hinge it is an augmented Lagrangian:
-each round anchors the forces where they stand and stiffens them, until they are the dual solution.
+This is an augmented Lagrangian: each round anchors the forces where they stand and stiffens them,
+until they are the dual solution. The squared hinge has no cap, and is reached exactly, with no
+anchor, at a stiffness of twice the cost: it mostly starts there and needs one round.
 Only the rows between the bounds enter the Hessian, and near the end those are few.
 """
 
@@ -14,6 +15,7 @@ from mlplug_svm.rows import VECTORISED, Rows, add, add_to, combination, inner, p
 
 MAX_STEPS = 2000
 GROWTH = 3.0  # of the stiffness, from one round to the next
+MAX_FIRST_STIFFNESS = 1e5  # times the mean squared norm; stiffer forces can drown in rounding
 
 
 @kernel
@@ -34,14 +36,17 @@ def refine(
     Returns the bias, and whether every margin is within the tolerance of optimal.
     """
     count = len(members)
-    stiffness, caps, anchors = np.empty(count), costs.copy(), alphas.copy()
+    stiffness, caps, ridges = np.empty(count), costs.copy(), np.zeros(count)
     slacks, pull = products(rows, members, weights), np.zeros(rows.width)
+    anchors, limit = np.empty(count), MAX_FIRST_STIFFNESS / rows.norms.mean()
     for i in range(count):
-        slacks[i], alphas[i] = 1 - signs[i] * (slacks[i] + bias), 0.0
-        stiffness[i] = (2.0 if squared else sharpness) * costs[i]
         if squared:
-            anchors[i], caps[i] = 0.0, np.inf
+            caps[i], ridges[i] = np.inf, 0.5 / costs[i]
+        stiffness[i] = min((2.0 if squared else sharpness) * costs[i], limit)
+        anchors[i] = alphas[i] * (1 - ridges[i] * stiffness[i])
+        slacks[i], alphas[i] = 1 - signs[i] * (slacks[i] + bias), 0.0
     curved, curvatures, iterate = np.empty(count, np.int64), np.empty(count), True
+    finished = False
     for _ in range(MAX_STEPS):
         n_curved, imbalance, progress, drift = 0, 0.0, 0.0, 0.0
         for i in range(count):
@@ -54,8 +59,10 @@ def refine(
                 add(rows, members[i], signs[i] * (alpha - alphas[i]), pull)
             alphas[i] = alpha
             imbalance += signs[i] * alpha
-            shift = (alpha - anchors[i]) / stiffness[i]
+            shift = (alpha - anchors[i]) / stiffness[i] - ridges[i] * alpha
             progress, drift = progress + shift * shift * stiffness[i], max(drift, abs(shift))
+        if finished:
+            return bias, True
 
         total = curvatures[:n_curved].sum() if n_curved else stiffness[0]
         mean, target = combination(rows, curved[:n_curved], curvatures[:n_curved]), pull.copy()
@@ -80,12 +87,14 @@ def refine(
         bias += length * bias_step
 
         settled = largest <= tolerance
-        if settled and (squared or drift <= tolerance):
-            return bias, True
-        if not squared and (settled or (length > 0.9 and decrement <= progress)):
+        finished = settled and drift <= tolerance
+        round_is_over = settled or (length > 0.9 and decrement <= progress)
+        if round_is_over and not finished:
+            growth = GROWTH if drift > tolerance else 1.0
             for i in range(count):
-                anchors[i] = min(max(anchors[i] + stiffness[i] * slacks[i], 0.0), caps[i])
-                stiffness[i] *= GROWTH if drift > tolerance else 1.0
+                alpha = min(max(anchors[i] + stiffness[i] * slacks[i], 0.0), caps[i])
+                stiffness[i] = min(growth * stiffness[i], 1 / ridges[i])
+                anchors[i] = alpha * (1 - ridges[i] * stiffness[i])
     return bias, False
 
 

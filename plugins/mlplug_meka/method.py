@@ -97,7 +97,7 @@ class MekaMethod(MultiLabelClassifier):
         python = PythonModels(features.is_sparse, learner is None or learner.traits.probabilities)
         trainer = learner and partial(python.train, learner, seed or 0)
         with java_errors():
-            dense = prefers_dense(" ".join(map(str, classifier.getOptions())))
+            dense = _prefers_dense(classifier)
             data = meka_data(features, Y, dense)
             header = header_of(data)
             runner = bridge_class("Runner")
@@ -140,6 +140,12 @@ def _innermost(method: Any) -> Any:
     inner = method.getClassifier() if hasattr(method, "getClassifier") else None
     nests = isinstance(inner, java_class("meka.classifiers.MultiXClassifier"))
     return _innermost(inner) if nests else method
+
+
+def _prefers_dense(method: Any) -> bool:
+    """BR copies the rows for each column that it drops, which outweighs what its trees gain."""
+    is_br = isinstance(method, java_class("meka.classifiers.multilabel.BR"))
+    return not is_br and prefers_dense(" ".join(map(str, method.getOptions())))
 
 
 def _java_base(learner: BaseLearner, seed: int) -> Any:

@@ -56,7 +56,6 @@ class WekaModel:
 class WekaLearner(SingleLabelClassifier):
     """A subclass writes `java_classifier`, which MEKA's ensembles call too."""
 
-    random_state: Seed
     _model_class = WekaModel
 
     def java_classifier(self, seed: int) -> Any:
@@ -65,7 +64,7 @@ class WekaLearner(SingleLabelClassifier):
 
     def train(self, features: Features, task: Task) -> WekaModel:
         classifier = self.java_classifier(task.seed)
-        check_takes_weights(classifier, task.weights)
+        _check_takes_weights(classifier, task.weights)
         dense = prefers_dense(str(classifier.getClass().getName()))
         with java_errors():
             data = training_set(features, task, dense)
@@ -83,12 +82,8 @@ class WekaLearner(SingleLabelClassifier):
     def _build(self, classifier: Any, data: Any) -> None:
         interruptibly(lambda: classifier.buildClassifier(data))
 
-    def _seed(self, offered: int) -> int:
-        own = self.random_state
-        return int(own if isinstance(own, int | np.integer) else offered) % 2**31
 
-
-def check_takes_weights(classifier: Any, weights: np.ndarray | None) -> None:
+def _check_takes_weights(classifier: Any, weights: np.ndarray | None) -> None:
     """Weka itself would ignore the weights without a word."""
     takes_them = isinstance(classifier, java_class("weka.core.WeightedInstancesHandler"))
     if weights is not None and not takes_them:
@@ -115,4 +110,6 @@ class WekaClassifier(WekaLearner):
         return WEKA_TRAITS.but(randomised=True)
 
     def java_classifier(self, seed: int) -> Any:
-        return from_command(self.command, "weka.classifiers.Classifier", self._seed(seed))
+        if isinstance(self.random_state, int | np.integer):
+            seed = int(self.random_state)
+        return from_command(self.command, "weka.classifiers.Classifier", seed)

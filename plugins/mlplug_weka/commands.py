@@ -16,7 +16,7 @@ def from_command(command: str, kind: str, seed: int | None = None) -> Any:
         built = _configured(name, options, kind)
         takes_seed = isinstance(built, java_class("weka.core.Randomizable"))
         if seed is not None and takes_seed and "-S" not in _split(options)[0]:
-            built.setSeed(seed)
+            built.setSeed(int(seed) % 2**31)
         return built
 
 

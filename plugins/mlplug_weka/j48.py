@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from mlplug.estimators import Categorical, Outcome, Traits
-from mlplug.parameters import Count, Range, Seed, parameters
+from mlplug.parameters import Count, Range, parameters
 from mlplug_weka.classifier import WEKA_TRAITS, WekaLearner, WekaModel
 from mlplug_weka.commands import from_command
 from mlplug_weka.loops import for_each
@@ -33,11 +33,10 @@ class J48(WekaLearner):
     mdl: whether a numeric split pays for its choice of threshold (-J).
     actual_thresholds: whether thresholds are values that occur in the data.
     binary_splits: split a nominal feature into one value and the rest (-B).
-    reduced_error: prune on held-out rows, and not by `confidence` (-R).
-    folds: one of this many folds is held out for that (-N).
     laplace: smooth the probabilities of the leaves (-A).
     categorical: which features are nominal.
-    random_state: the seed for the held-out rows (-Q).
+
+    Reduced-error pruning (-R) is not offered, since it fails in Weka 3.9.7 itself.
 
     Quinlan (1993), C4.5: Programs for Machine Learning.
     """
@@ -50,23 +49,19 @@ class J48(WekaLearner):
     mdl: bool = True
     actual_thresholds: bool = True
     binary_splits: bool = False
-    reduced_error: bool = False
-    folds: Annotated[int, Range(at_least=2)] = 3
     laplace: bool = False
     categorical: Categorical = None
-    random_state: Seed = None
 
     _model_class = J48Model
 
     def traits(self) -> Traits:
-        return WEKA_TRAITS.but(randomised=self.prune and self.reduced_error)
+        return WEKA_TRAITS
 
     def java_classifier(self, seed: int) -> Any:
-        # J48 refuses an option that the chosen kind of pruning does not use.
+        # J48 refuses the options of pruning for an unpruned tree.
         options = {
             f"-M {self.min_leaf}": True,
-            f"-C {self.confidence}": self.prune and not self.reduced_error,
-            f"-R -N {self.folds} -Q {self._seed(seed)}": self.prune and self.reduced_error,
+            f"-C {self.confidence}": self.prune,
             "-U": not self.prune,
             "-S": self.prune and not self.raise_subtrees,
             "-O": not self.collapse,

@@ -15,9 +15,9 @@ def split_name(path: Path) -> tuple[str, str]:
     return plain.stem, plain.suffix.lower()
 
 
-def check_expansion(size: int, path: Path) -> None:
-    """Refuse a compressed file that expands to `size` bytes, if that is out of all proportion."""
-    allowed = max(limits.FREE_EXPANSION_BYTES, limits.EXPANSION * path.stat().st_size)
+def check_expansion(size: int, path: Path, packed: int | None = None) -> None:
+    """Refuse a file, or its first `packed` bytes, that expands out of all proportion."""
+    allowed = max(limits.FREE_EXPANSION_BYTES, limits.EXPANSION * (packed or path.stat().st_size))
     limits.check(size, min(allowed, limits.FILE_BYTES), "bytes after decompression", str(path))
 
 
@@ -27,9 +27,9 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
     blocks, size = [], 0
     try:
-        with gzip.open(path) as stream:
+        with path.open("rb") as packed, gzip.open(packed) as stream:
             while block := stream.read(2**24):
-                check_expansion(size := size + len(block), path)
+                check_expansion(size := size + len(block), path, packed.tell())
                 blocks.append(block)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise DataError(f"this is not a whole gzip file: {error}", path) from None

@@ -1,7 +1,8 @@
 """How to read a file. `mlplug.load` takes each field as a keyword."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from os import PathLike
 from typing import Literal, TypeAlias, get_args
 
@@ -58,6 +59,8 @@ class Options:
             raise ParameterError(
                 f"separator must be one character and no quote, not {self.separator!r}"
             )
+        if not isinstance(self.labels, Integral | Iterable | PathLike | None):
+            raise ParameterError(f"labels must be names, a count or a path, not {self.labels!r}")
         if self.tag_separator == "":
             raise ParameterError("tag_separator must not be empty")
 

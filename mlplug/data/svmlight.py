@@ -15,7 +15,7 @@ from mlplug.data.table import Table, row_error, stack
 from mlplug.errors import DataError
 
 _SIZES = re.compile(r"(\d{1,18})\s+(\d{1,18})\s+(\d{1,18})")
-_PAIR = r"\d{1,18}:(?:[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|nan|NaN)(?:\s+|$)"
+_PAIR = r"\d{1,18}:(?:[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?|nan|NaN)(?:\s+|$)"
 _LABEL = r"\d{1,18}+(?!:)"
 _ROW = re.compile(rf"((?:{_LABEL}(?:\s*,\s*{_LABEL})*+,?(?:\s+|$))?)((?:{_PAIR})*+)", re.ASCII)
 

@@ -12,7 +12,7 @@ from mlplug.data.names import fold
 from mlplug.data.options import Column, option
 from mlplug.data.table import Table
 
-_SEPARATORS = "|\n;,"  # The first that occurs separates; the others may be part of a tag.
+_SEPARATORS = "|\n;；,，、"  # The first that occurs separates; the others may be part of a tag.
 _UNKNOWN = ("na", "n/a", "#n/a", "nan", "null", "<na>")
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _LIST = re.compile(rf"\[\s*(?:(?:{_QUOTED}|\d+)\s*(?:,\s*|(?=\])))*+\]")

@@ -147,7 +147,7 @@ def test_broken(path, text, cause):
 
 
 @pytest.mark.parametrize(
-    "cell", ["art|big cat", "Art; big cat;", "art,big cat", "['art', 'big cat']"]
+    "cell", ["art|big cat", "Art; big cat;", "art,big cat", "art、big cat", "['art', 'big cat']"]
 )
 def test_tags(path, cell):
     art = "['art']" if "[" in cell else "art"
@@ -188,6 +188,11 @@ def test_measurements_and_codes_are_not_identifiers(path):
     data = load_text(path, "valid,index,shop_id,region,y\n" + rows, labels="y")
     assert data.feature_names == ["valid", "index", "shop_id", "region"]
     assert data.categories == {2: ("0", "1", "2"), 3: ("EU", "NA")}
+
+
+def test_times_of_day_are_numbers(path):
+    data = load_text(path, "at,y\n0:01,1\n01:00,0\n01:00:30,1\n", labels="y")
+    assert data.X.ravel().tolist() == [60_000, 3_600_000, 3_630_000]
 
 
 def test_groups_and_weights(path):
@@ -259,7 +264,9 @@ def test_workbook_whose_formulas_were_never_computed(tmp_path):
         mlplug.load(tmp_path / "t.xlsx", labels="y")
 
 
-@pytest.mark.parametrize("options", [{"label": "y"}, {"split": "dev"}, {"kinds": {"x": "word"}}])
+@pytest.mark.parametrize(
+    "options", [{"label": "y"}, {"labels": 1.5}, {"split": "dev"}, {"kinds": {"x": "word"}}]
+)
 def test_impossible_options(options):
     with pytest.raises(mlplug.ParameterError):
         mlplug.load("digits", **options)

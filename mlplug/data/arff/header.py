@@ -44,7 +44,7 @@ def read_header(text: str, file: str) -> Header:
             header.line, header.offset = line, match.start() + match[0].index("@") + len(keyword)
             return header
         try:
-            if "'" in tokens or '"' in tokens:
+            if tokens[-1].endswith("\n"):
                 raise ValueError(UNCLOSED_QUOTE)
             if keyword == "@relation":
                 header.relation = " ".join(map(unquote, tokens[1:]))

@@ -9,8 +9,8 @@ _ESCAPED = str.maketrans(
 )
 _WORD = r"""[^\x00-\x20,{}%'"]+"""
 _PLAIN = re.compile(_WORD)
-# A comma is white space. A comment is a token here, and so is a quote that is never closed.
-TOKEN = re.compile(rf"""{_WORD}|[{{}}]|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|%.*|['"]""")
+# A comma is white space. A comment is a token; so is an open quote, with the line's end.
+TOKEN = re.compile(rf"""{_WORD}|[{{}}]|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|%.*|['"].*\n""")
 UNCLOSED_QUOTE = "a quote is opened and not closed"
 
 

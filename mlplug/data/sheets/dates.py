@@ -14,12 +14,14 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:\d{4}|\d\d)"
 _SPELT = rf"(?:[a-z]+,? )?(?:{_DAY}[- ]{_MONTH}|{_MONTH} {_DAY}),?[- ]{_YEAR}"
 _CLEAR = re.compile(rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|{_SPELT}){_TIME}", re.IGNORECASE)
+_CLOCK = re.compile(r"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d)?")
 _YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2{_YEAR}{_TIME}", re.IGNORECASE)
 
 
 def read_dates(cells: Cells, date_format: str | None) -> np.ndarray:
     """The moment of each distinct value, or NaN. One that names no time zone is taken as UTC."""
-    texts = np.array(cells.texts, dtype=object)
+    dated = [f"1970-01-01 {text}" if _CLOCK.fullmatch(text) else text for text in cells.texts]
+    texts = np.array(cells.texts if date_format else dated, dtype=object)
     moments = np.full(len(texts), np.nan)
     if date_format:
         try:

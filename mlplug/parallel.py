@@ -8,6 +8,7 @@ from functools import cache
 from typing import TypeVar
 
 import joblib
+from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -28,12 +29,18 @@ def thread_count(n_jobs: int | None) -> int:
 
 
 def thread_map(function: Callable[[T], R], items: Iterable[T], n_jobs: int | None) -> list[R]:
-    """``list(map(function, items))`` on threads. A map within a map stays on its thread."""
-    items = list(items)
-    threads = min(thread_count(n_jobs), len(items))
-    if threads < 2 or getattr(_this_thread, "is_worker", False):
-        return [function(item) for item in items]
+    """``list(map(function, items))`` on threads. A map within a map stays on its thread.
 
+    BLAS has one thread meanwhile, so that neither the load nor any rounding depends on `n_jobs`.
+    """
+    items = list(items)
+    if not items or getattr(_this_thread, "is_worker", False):
+        return [function(item) for item in items]
+    with _blas().limit(limits=1):
+        return _on_threads(function, items, min(thread_count(n_jobs), len(items)))
+
+
+def _on_threads(function: Callable[[T], R], items: list[T], threads: int) -> list[R]:
     results: dict[int, R] = {}
     # Threads draw from one iterator, which costs far less than a future for each item.
     waiting = iter(list(enumerate(items)))
@@ -52,7 +59,7 @@ def thread_map(function: Callable[[T], R], items: Iterable[T], n_jobs: int | Non
         finally:
             _this_thread.is_worker = False
 
-    with ThreadPoolExecutor(threads - 1) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         others = [pool.submit(work) for _ in range(threads - 1)]
         work()
     for other in others:
@@ -63,3 +70,8 @@ def thread_map(function: Callable[[T], R], items: Iterable[T], n_jobs: int | Non
 @cache
 def _cores() -> int:
     return joblib.cpu_count()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")

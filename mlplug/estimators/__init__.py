@@ -7,6 +7,8 @@ from mlplug.estimators.base_learner import (
     Model,
     Outcome,
     Task,
+    fit_clone,
+    input_for,
     resolve,
     weight_arguments,
 )
@@ -34,6 +36,8 @@ __all__ = [
     "Task",
     "Traits",
     "Transformer",
+    "fit_clone",
+    "input_for",
     "predict_with_scores",
     "read_labels",
     "resolve",

@@ -108,24 +108,13 @@ class EstimatorModel:
     """A fitted clone of a scikit-learn classifier or pipeline."""
 
     def __init__(self, estimator: Any, features: Features, task: Task) -> None:
-        self.estimator = clone(estimator)
         self.columns, self.n_classes = task.columns, task.n_classes
-        self.reads_nominal = traits_of(estimator).nominal
         features = features.take(task.rows, task.columns)
-        settings: dict[str, Any] = {"random_state": task.seed}
-        if features.is_sparse and self.reads_nominal:
-            settings["categorical"] = {j: n for j, n in enumerate(features.schema.n_values) if n}
-        for step in steps_of(self.estimator):
-            for name, value in settings.items():
-                if getattr(step, name, False) is None:
-                    setattr(step, name, value)
-            if not traits_of(step).keeps_columns:
-                settings.pop("categorical", None)
-        weighting = weight_arguments(self.estimator, task.weights)
-        self.estimator.fit(self._input(features), task.classes, **weighting)
+        self.estimator = fit_clone(estimator, features, task.classes, task.weights, task.seed)
 
     def predict(self, features: Features) -> Outcome:
-        X, seen = self._input(features.take(columns=self.columns)), self.estimator.classes_
+        X = input_for(self.estimator, features.take(columns=self.columns))
+        seen = self.estimator.classes_
         if hasattr(self.estimator, "predict_proba"):
             scores = np.zeros((len(features), self.n_classes))
             scores[:, seen] = self.estimator.predict_proba(X)
@@ -140,8 +129,29 @@ class EstimatorModel:
         scores[:, seen] = margins
         return Outcome(classes, scores)
 
-    def _input(self, features: Features) -> Any:
-        return features.export() if self.reads_nominal else features.values
+
+def fit_clone(
+    estimator: Any, features: Features, y: np.ndarray, weights: np.ndarray | None, seed: int
+) -> Any:
+    """Fit a copy of any estimator or pipeline. Steps with no `random_state` get the seed."""
+    fitted = clone(estimator)
+    settings: dict[str, Any] = {"random_state": seed}
+    if features.is_sparse and traits_of(estimator).nominal:
+        settings["categorical"] = {j: n for j, n in enumerate(features.schema.n_values) if n}
+    for step in steps_of(fitted):
+        for name, value in settings.items():
+            if getattr(step, name, False) is None:
+                setattr(step, name, value)
+        if not traits_of(step).keeps_columns:
+            settings.pop("categorical", None)
+    fitted.fit(input_for(fitted, features), y, **weight_arguments(fitted, weights))
+    return fitted
+
+
+def input_for(estimator: Any, features: Features) -> Any:
+    """The features as X: a frame only where that tells the estimator of nominal columns."""
+    is_nominal = features.schema.n_values.any() and traits_of(estimator).nominal
+    return features.export() if is_nominal else features.values
 
 
 def weight_arguments(estimator: Any, weights: np.ndarray | None) -> dict[str, np.ndarray]:

@@ -57,7 +57,7 @@ def _value_of(cells: Cells, sample: Sample, entry: int, column: int) -> float:
 
 @inner_kernel
 def actual_threshold(table: Table, sample: Sample, column: int, threshold: float) -> float:
-    """The largest value in the whole sample up to the threshold. Its rows take the same branches."""
+    """The largest value in the whole sample up to the threshold. No row changes its branch."""
     entries = table.sorted.entries[table.sorted.starts[column] : table.sorted.starts[column + 1]]
     low, high = 0, len(entries)
     while low < high:

@@ -65,9 +65,10 @@ def grow(table: Table, sample: Sample, router: Router, settings: Settings) -> Dr
         n_alive = search_nominal(
             table.counted, counts, n_alive, view, tables, settings.min_leaf, candidates
         )
+        zero, free = table.sorted.zero, candidates[n_alive:]
         n_found = n_alive + search_numeric(
-            lists, entries, table.sorted.zero, sample, view, tables, scratch, settings, candidates[n_alive:]
-        )  # fmt: skip
+            lists, entries, zero, sample, view, tables, scratch, settings, free
+        )
         best = choose(candidates[:n_found], n_alive, n_values, sample.many_values)
         if best < 0:
             continue

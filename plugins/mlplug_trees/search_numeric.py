@@ -155,7 +155,7 @@ def _list_moves(
     tables: Tables,
     scratch: Scratch,
 ) -> tuple[int, int]:
-    """Fill in the moves and the known class weights. Returns the numbers of known rows and moves."""
+    """Fill in the moves and the known class weights. Returns how many known rows and moves."""
     known, zeros, moves = scratch.known, scratch.left, scratch.moves
     for label in node.present:
         known[label] = zeros[label] = node.class_weights[label]

@@ -1,0 +1,1 @@
+from .eme import EME as EME

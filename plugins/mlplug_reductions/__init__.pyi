@@ -1,0 +1,10 @@
+from .bagging import ECC as ECC
+from .bagging import EPS as EPS
+from .binary_relevance import BinaryRelevance as BinaryRelevance
+from .chain import ClassifierChain as ClassifierChain
+from .homer import HOMER as HOMER
+from .powerset import LabelPowerset as LabelPowerset
+from .pruned_sets import PrunedSets as PrunedSets
+from .rakel import RAkEL as RAkEL
+from .stacking import Stacking as Stacking
+from .threshold import Threshold as Threshold

@@ -1,0 +1,135 @@
+"""Ensembles whose members learn all the labels from samples of the rows."""
+
+from collections.abc import Callable
+from typing import Literal, TypeVar
+
+import numpy as np
+
+from mlplug.estimators import Base, Categorical, Traits
+from mlplug.parallel import thread_map
+from mlplug.parameters import Count, Jobs, Seed, Share, Whole, parameters
+from mlplug_reductions.chain import Chain, train_chain, with_true_labels
+from mlplug_reductions.committee import Committee, MarginCommittee
+from mlplug_reductions.pruned_sets import train_pruned_sets
+from mlplug_reductions.reduction import Lesson, Reduction
+
+T = TypeVar("T")
+
+
+def bag(
+    train: Callable[[Lesson, np.random.Generator], T],
+    lesson: Lesson,
+    rng: np.random.Generator,
+    *,
+    members: int,
+    sample: float,
+    bootstrap: bool,
+    n_jobs: int | None,
+) -> list[T]:
+    """Train each member on its own sample, with its own random numbers."""
+    n_rows = len(lesson.Y)
+
+    def train_member(own_rng: np.random.Generator) -> T:
+        own = lesson.reseeded(own_rng)
+        if bootstrap or sample < 1:
+            rows = own_rng.choice(n_rows, max(round(sample * n_rows), 1), replace=bootstrap)
+            own = own.take(np.sort(rows))
+        return train(own, own_rng)
+
+    return thread_map(train_member, rng.spawn(members), n_jobs)
+
+
+@parameters
+class ECC(Reduction):
+    """Ensemble of classifier chains, each with a random order and its own sample of the rows.
+
+    base: any single-label classifier.
+    members: the number of chains.
+    sample: the size of a sample, as a share of the rows.
+    bootstrap: draw the rows with replacement.
+    vote: "soft" averages probabilities, "hard" decisions. A base with only margins votes hard,
+        and its margins break the ties between equal shares.
+    threshold: a label is predicted from this mean up.
+
+    >>> import mlplug
+    >>> train, test = mlplug.load("digits", "train"), mlplug.load("digits", "test")
+    >>> round(ECC(random_state=0).fit(train.X, train.Y).score(test.X, test.Y), 2)
+    0.85
+
+    Read, Pfahringer, Holmes and Frank, "Classifier chains for multi-label classification", 2011.
+    The defaults are Mulan's.
+    """
+
+    base: Base = "c45"
+    members: Count = 10
+    sample: Share = 1.0
+    bootstrap: bool = True
+    vote: Literal["soft", "hard"] = "soft"
+    threshold: Share = 0.5
+    categorical: Categorical = None
+    random_state: Seed = None
+    n_jobs: Jobs = None
+
+    def traits(self) -> Traits:
+        return super().traits().but(randomised=True)
+
+    def _learn(self, lesson: Lesson, rng: np.random.Generator) -> Committee:
+        def train(own: Lesson, own_rng: np.random.Generator) -> Chain:
+            return train_chain(own, own_rng.permutation(self.n_labels_), n_jobs=1)
+
+        chains = bag(
+            train,
+            with_true_labels(lesson),
+            rng,
+            members=self.members,
+            sample=self.sample,
+            bootstrap=self.bootstrap,
+            n_jobs=self.n_jobs,
+        )
+        kind = Committee if lesson.learner.traits.probabilities else MarginCommittee
+        return kind(chains, self.n_labels_, self.vote == "soft", self.threshold)
+
+
+@parameters
+class EPS(Reduction):
+    """Ensemble of pruned sets, each on a sample of the rows drawn without replacement.
+
+    base: any single-label classifier.
+    members: the number of models.
+    sample: the size of a sample, as a share of the rows.
+    p, b: as for `ps`.
+    threshold: a label is predicted from this share of the votes up.
+
+    >>> import mlplug
+    >>> train, test = mlplug.load("digits", "train"), mlplug.load("digits", "test")
+    >>> round(EPS(random_state=0).fit(train.X, train.Y).score(test.X, test.Y), 2)
+    0.83
+
+    Read, Pfahringer and Holmes, "Multi-label classification using ensembles of pruned sets", 2008.
+    The defaults are Mulan's.
+    """
+
+    base: Base = "c45"
+    members: Count = 10
+    sample: Share = 0.66
+    p: Whole = 2
+    b: Whole = 3
+    threshold: Share = 0.5
+    categorical: Categorical = None
+    random_state: Seed = None
+    n_jobs: Jobs = None
+
+    def traits(self) -> Traits:
+        return super().traits().but(randomised=True, probabilities=True)
+
+    def _learn(self, lesson: Lesson, rng: np.random.Generator) -> Committee:
+        models = bag(
+            lambda own, _: train_pruned_sets(own, self.p, self.b),
+            lesson,
+            rng,
+            members=self.members,
+            sample=self.sample,
+            bootstrap=False,
+            n_jobs=self.n_jobs,
+        )
+        return Committee(models, self.n_labels_, soft=False, threshold=self.threshold)

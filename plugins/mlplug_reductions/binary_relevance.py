@@ -1,0 +1,61 @@
+"""Binary relevance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlplug.estimators import UNKNOWN, Base, Categorical, Features, Model, Prediction, Traits
+from mlplug.parallel import thread_map
+from mlplug.parameters import Jobs, Seed, parameters
+from mlplug_reductions.reduction import Lesson, Reduction
+
+
+@parameters
+class BinaryRelevance(Reduction):
+    """Binary relevance: one binary model for each label, trained on the rows where it is known.
+
+    base: any single-label classifier. Its probabilities or margins are the scores.
+
+    >>> import mlplug
+    >>> train, test = mlplug.load("digits", "train"), mlplug.load("digits", "test")
+    >>> round(BinaryRelevance().fit(train.X, train.Y).score(test.X, test.Y), 2)
+    0.67
+
+    Boutell, Luo, Shen and Brown, "Learning multi-label scene classification", 2004.
+    """
+
+    base: Base = "c45"
+    categorical: Categorical = None
+    random_state: Seed = None
+    n_jobs: Jobs = None
+
+    def traits(self) -> Traits:
+        return super().traits().but(partial_labels=True)
+
+    def _learn(self, lesson: Lesson, rng: np.random.Generator) -> "OnePerLabel":
+        return train_each_label(lesson, self.n_jobs)
+
+
+@dataclass(eq=False)
+class OnePerLabel:
+    models: list[Model]
+
+    def predict(self, features: Features) -> Prediction:
+        shape = len(self.models), len(features)
+        labels, scores = np.empty(shape, np.int32), np.empty(shape)
+        for label, model in enumerate(self.models):
+            outcome = model.predict(features)
+            labels[label], scores[label] = outcome.classes, outcome.scores[:, 1]
+        return Prediction(labels.T, scores.T)
+
+
+def train_each_label(lesson: Lesson, n_jobs: int | None) -> OnePerLabel:
+    labels = range(lesson.Y.shape[1])
+    return OnePerLabel(thread_map(lambda label: train_label(lesson, label), labels, n_jobs))
+
+
+def train_label(lesson: Lesson, label: int) -> Model:
+    known = lesson.Y[:, label] != UNKNOWN
+    if not known.all():
+        lesson = lesson.take(np.flatnonzero(known))
+    return lesson.train(lesson.Y[:, label], 2, key=label)

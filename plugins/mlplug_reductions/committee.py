@@ -1,0 +1,55 @@
+"""Voting, for every ensemble."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlplug.estimators import Features, Prediction
+from mlplug_reductions.reduction import LabelModel
+
+# A mean that is exactly at the threshold must not fall below it by rounding.
+ROUNDING = 1e-9
+
+
+@dataclass(eq=False)
+class Committee:
+    """A label's score is the mean over the members that hold it; it is on from the threshold up.
+
+    A member holds the labels in its attribute `labels`, or all. Every label needs a holder.
+    soft: average the members' probabilities instead of their decisions.
+    """
+
+    members: Sequence[LabelModel]
+    n_labels: int
+    soft: bool
+    threshold: float
+
+    def predict(self, features: Features) -> Prediction:
+        return self.decide(self.poll(features)[self.soft])
+
+    def poll(self, features: Features) -> Prediction:
+        """The means of the members' decisions and of their scores."""
+        votes, scores = np.zeros((2, self.n_labels, len(features)))
+        voters = np.zeros(self.n_labels)
+        for member in self.members:
+            held, prediction = getattr(member, "labels", slice(None)), member.predict(features)
+            votes[held] += prediction.labels.T
+            scores[held] += prediction.scores.T
+            voters[held] += 1
+        return Prediction(votes.T / voters, scores.T / voters)
+
+    def decide(self, scores: np.ndarray) -> Prediction:
+        return Prediction(scores >= self.threshold - ROUNDING, scores)
+
+
+class MarginCommittee(Committee):
+    """Votes, with the members' mean margin to order the many labels whose shares are equal.
+
+    A score is the share less the threshold, plus under half a vote that grows with the margin.
+    """
+
+    def predict(self, features: Features) -> Prediction:
+        shares, margins = self.poll(features)
+        nudge = (1 + np.tanh(margins)) / (4 * len(self.members))
+        return Prediction(self.decide(shares).labels, shares - self.threshold + nudge)

@@ -1,0 +1,97 @@
+"""HOMER."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from mlplug.estimators import Base, Categorical, Features, Model, Prediction, Traits
+from mlplug.parallel import thread_map
+from mlplug.parameters import Jobs, Range, Seed, parameters
+from mlplug_clustering import balanced_groups
+from mlplug_reductions.reduction import Lesson, Reduction
+
+
+class _Group(NamedTuple):
+    """Some labels, the rows that reach their parent, and which of those have one of them."""
+
+    labels: np.ndarray
+    rows: np.ndarray
+    applies: np.ndarray
+
+
+@parameters
+class HOMER(Reduction):
+    """Hierarchy of multi-label classifiers: labels are split into groups, again and again.
+
+    The groups are of equal size, by balanced k-means on the label columns. A binary model learns
+    whether a group applies, from the rows that have a label of its parent. A label is predicted
+    when all its groups are, and its score is the lowest of theirs.
+
+    base: any single-label classifier.
+    k: the groups at each split.
+
+    After `fit`, `groups_` has the label numbers of each group, parents first.
+
+    >>> import mlplug
+    >>> train, test = mlplug.load("digits", "train"), mlplug.load("digits", "test")
+    >>> round(HOMER(random_state=0).fit(train.X, train.Y).score(test.X, test.Y), 2)
+    0.67
+
+    Tsoumakas, Katakis and Vlahavas, "Effective and efficient multilabel classification in domains
+    with large number of labels", 2008.
+    """
+
+    base: Base = "c45"
+    k: Annotated[int, Range(at_least=2)] = 3
+    categorical: Categorical = None
+    random_state: Seed = None
+    n_jobs: Jobs = None
+
+    def traits(self) -> Traits:
+        return super().traits().but(randomised=True)
+
+    def _learn(self, lesson: Lesson, rng: np.random.Generator) -> "Hierarchy":
+        groups = list(
+            self._split(lesson.Y, np.arange(self.n_labels_), np.arange(len(lesson.Y)), rng)
+        )
+        self.groups_ = [group.labels for group in groups]
+        unlabelled = replace(lesson, Y=lesson.Y[:, :0])  # Its labels need not be copied.
+
+        def train(place: int) -> Model:
+            return unlabelled.take(groups[place].rows).train(groups[place].applies, 2, key=place)
+
+        models = thread_map(train, range(len(groups)), self.n_jobs)
+        return Hierarchy(self.groups_, models, self.n_labels_)
+
+    def _split(
+        self, Y: np.ndarray, labels: np.ndarray, rows: np.ndarray, rng: np.random.Generator
+    ) -> Iterator[_Group]:
+        columns = Y.T[labels][:, rows]
+        if len(labels) > self.k and len(rows):
+            group_of = balanced_groups(columns, self.k, rng)
+        else:
+            group_of = np.arange(len(labels))
+        for group in range(group_of.max() + 1):
+            own = labels[group_of == group]
+            applies = columns[group_of == group].any(axis=0)
+            yield _Group(own, rows, applies.astype(np.int64))
+            if len(own) > 1:
+                yield from self._split(Y, own, rows[applies], rng)
+
+
+@dataclass(eq=False)
+class Hierarchy:
+    groups: list[np.ndarray]
+    models: list[Model]
+    n_labels: int
+
+    def predict(self, features: Features) -> Prediction:
+        shape = self.n_labels, len(features)
+        labels, scores = np.ones(shape, np.int64), np.full(shape, np.inf)
+        for group, model in zip(self.groups, self.models, strict=True):
+            outcome = model.predict(features)
+            labels[group] &= outcome.classes
+            scores[group] = np.minimum(scores[group], outcome.scores[:, 1])
+        return Prediction(labels.T, scores.T)

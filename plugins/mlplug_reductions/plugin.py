@@ -1,0 +1,19 @@
+from mlplug import Component, hookimpl
+
+_METHODS = [
+    ("br", "BinaryRelevance", "Binary relevance: one model for each label"),
+    ("lp", "LabelPowerset", "Label powerset: one class for each set of labels"),
+    ("ps", "PrunedSets", "Pruned sets: a label powerset without the rare sets"),
+    ("cc", "ClassifierChain", "Classifier chain: each label also sees the earlier ones"),
+    ("ecc", "ECC", "Ensemble of classifier chains in random orders"),
+    ("eps", "EPS", "Ensemble of pruned sets on samples of the rows"),
+    ("rakel", "RAkEL", "Label powersets on random subsets of the labels"),
+    ("mls", "Stacking", "Multi-label stacking: a second BR on the scores of a first"),
+    ("homer", "HOMER", "A hierarchy of classifiers over clustered labels"),
+    ("threshold", "Threshold", "Learns where to cut the scores of any method"),
+]
+
+
+@hookimpl
+def mlplug_classifiers() -> list[Component]:
+    return [Component(name, f"mlplug_reductions:{cls}", summary) for name, cls, summary in _METHODS]

@@ -1,0 +1,98 @@
+"""The label powerset: alone, and as the member of most ensembles here."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlplug.estimators import Base, Categorical, Features, Model, Prediction
+from mlplug.jit import kernel
+from mlplug.parameters import Seed, parameters
+from mlplug_reductions.reduction import Lesson, Reduction
+
+
+@parameters
+class LabelPowerset(Reduction):
+    """Label powerset: one class for each set of labels that occurs in training.
+
+    A label's score is the summed probability of the sets that hold it. From margins, it is the
+    lead of the best set with the label over the best without. The sets are ordered as binary
+    numbers, and the first wins a tie.
+
+    base: any single-label classifier.
+
+    >>> import mlplug
+    >>> train, test = mlplug.load("digits", "train"), mlplug.load("digits", "test")
+    >>> round(LabelPowerset().fit(train.X, train.Y).score(test.X, test.Y), 2)
+    0.78
+
+    Tsoumakas and Katakis, "Multi-label classification: an overview", 2007.
+    """
+
+    base: Base = "c45"
+    categorical: Categorical = None
+    random_state: Seed = None
+
+    def _learn(self, lesson: Lesson, rng: np.random.Generator) -> "Powerset":
+        return train_powerset(lesson, range(lesson.Y.shape[1]))
+
+
+@dataclass(eq=False)
+class Powerset:
+    """A model of some labels. `sets` has a row for each of its classes, a column for each label."""
+
+    labels: np.ndarray
+    sets: np.ndarray
+    model: Model
+    probabilities: bool
+
+    def predict(self, features: Features) -> Prediction:
+        classes, scores = self.model.predict(features)
+        marginals = np.minimum(scores @ self.sets, 1) if self.probabilities else self._leads(scores)
+        return Prediction(self.sets.take(classes, axis=0), marginals)
+
+    def _leads(self, margins: np.ndarray) -> np.ndarray:
+        floor = margins.min(axis=1, keepdims=True) - 1
+        return np.column_stack(
+            [
+                np.where(holds, margins, floor).max(axis=1)
+                - np.where(holds, floor, margins).max(axis=1)
+                for holds in self.sets.T
+            ]
+        )
+
+
+def train_powerset(lesson: Lesson, labels: Sequence[int]) -> Powerset:
+    """The same lesson and labels always give the same model, whenever it is trained."""
+    chosen = np.array(labels, np.int64)
+    classes, sets = number_sets(lesson.Y, chosen)
+    model = lesson.train(classes, len(sets), key=zlib.crc32(chosen.astype("<i8").tobytes()))
+    return Powerset(chosen, sets, model, lesson.learner.traits.probabilities)
+
+
+@kernel
+def number_sets(Y: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's number among the distinct sets of these labels, and those sets in order."""
+    numbers, n_sets = np.zeros(len(Y), np.int64), 1
+    renumbered, example = np.empty(2 * len(Y) + 2, np.int64), np.zeros(2 * len(Y) + 2, np.int64)
+    for label in labels:  # Each label splits every set so far in two; halves without rows go.
+        for half in range(2 * n_sets):
+            example[half] = -1
+        for row in range(len(Y)):
+            numbers[row] = 2 * numbers[row] + Y[row, label]
+            example[numbers[row]] = row
+        halves, n_sets = 2 * n_sets, 0
+        for half in range(halves):
+            renumbered[half] = n_sets
+            if example[half] >= 0:
+                example[n_sets] = example[half]
+                n_sets += 1
+        for row in range(len(Y)):
+            numbers[row] = renumbered[numbers[row]]
+
+    sets = np.empty((n_sets, len(labels)), np.bool_)
+    for number in range(n_sets):
+        for place, label in enumerate(labels):
+            sets[number, place] = Y[example[number], label]
+    return numbers, sets

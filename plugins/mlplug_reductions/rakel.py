@@ -1,0 +1,50 @@
+"""RAkEL."""
+
+import numpy as np
+
+from mlplug.estimators import Base, Categorical, Traits
+from mlplug.parallel import thread_map
+from mlplug.parameters import Count, Jobs, Seed, Share, parameters
+from mlplug_reductions.committee import Committee
+from mlplug_reductions.powerset import train_powerset
+from mlplug_reductions.reduction import Lesson, Reduction
+from mlplug_reductions.subsets import covering, distinct_subsets, ensemble_shape
+
+
+@parameters
+class RAkEL(Reduction):
+    """Random k-labelsets: label powersets on distinct random subsets of the labels, which vote.
+
+    base: any single-label classifier.
+    k: the labels in a subset; at most all.
+    members: the number of subsets; None for twice the labels; at most all that exist.
+    threshold: a label is predicted from this share of its voters up.
+
+    After `fit`, `subsets_` has a row of label numbers for each member.
+
+    >>> import mlplug
+    >>> train, test = mlplug.load("digits", "train"), mlplug.load("digits", "test")
+    >>> round(RAkEL(random_state=0).fit(train.X, train.Y).score(test.X, test.Y), 2)
+    0.79
+
+    Tsoumakas, Katakis and Vlahavas, "Random k-labelsets for multilabel classification", 2011.
+    Unlike there, a label that no subset drew takes a place of the most drawn one.
+    """
+
+    base: Base = "c45"
+    k: Count = 3
+    members: Count | None = None
+    threshold: Share = 0.5
+    categorical: Categorical = None
+    random_state: Seed = None
+    n_jobs: Jobs = None
+
+    def traits(self) -> Traits:
+        return super().traits().but(randomised=True, probabilities=True)
+
+    def _learn(self, lesson: Lesson, rng: np.random.Generator) -> Committee:
+        q = self.n_labels_
+        drawn = distinct_subsets(q, *ensemble_shape(q, self.k, self.members), rng)
+        self.subsets_ = covering(drawn, q, rng)
+        members = thread_map(lambda held: train_powerset(lesson, held), self.subsets_, self.n_jobs)
+        return Committee(members, q, soft=False, threshold=self.threshold)

@@ -1,0 +1,80 @@
+"""What every problem transformation shares."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol, Self
+
+import numpy as np
+
+from mlplug.estimators import (
+    Base,
+    BaseLearner,
+    Features,
+    Model,
+    MultiLabelClassifier,
+    Prediction,
+    Task,
+    Traits,
+    resolve,
+    traits_of,
+)
+
+
+class LabelModel(Protocol):
+    """A trained model of several labels."""
+
+    def predict(self, features: Features) -> Prediction: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """A base learner, and the rows that it is to learn from.
+
+    rows: rows of `features`, which may repeat; None for all. `Y` and `weights` follow them.
+    columns: the features to use; None for all.
+    """
+
+    learner: BaseLearner
+    features: Features
+    Y: np.ndarray
+    weights: np.ndarray | None
+    seed: int
+    rows: np.ndarray | None = None
+    columns: np.ndarray | None = None
+
+    def take(self, places: np.ndarray) -> Self:
+        """The lesson with some of its own rows."""
+        return replace(
+            self,
+            rows=places if self.rows is None else self.rows[places],
+            Y=self.Y[places],
+            weights=None if self.weights is None else self.weights[places],
+        )
+
+    def reseeded(self, rng: np.random.Generator) -> Self:
+        return replace(self, seed=int(rng.integers(2**31)))
+
+    def train(self, classes: np.ndarray, n_classes: int, key: int = 0) -> Model:
+        """`key` tells the lesson's models apart, so that each has a seed of its own."""
+        seed = (self.seed + key) % 2**31
+        task = Task(classes, n_classes, self.rows, self.weights, self.columns, seed)
+        return self.learner.train(self.features, task)
+
+
+class Reduction(MultiLabelClassifier):
+    """A subclass writes `_learn`. What it can take is what its base learner can."""
+
+    base: Base
+
+    def _learn(self, lesson: Lesson, rng: np.random.Generator) -> LabelModel:
+        raise NotImplementedError
+
+    def traits(self) -> Traits:
+        return traits_of(resolve(self.base)).but(partial_labels=False, semi_supervised=False)
+
+    def _fit(self, features: Features, Y: np.ndarray, weights: np.ndarray | None) -> None:
+        rng = self._generator()
+        lesson = Lesson(BaseLearner(self.base), features, Y, weights, seed=0).reseeded(rng)
+        self.model_ = self._learn(lesson, rng)
+
+    def _predict(self, features: Features) -> Prediction:
+        return self.model_.predict(features)

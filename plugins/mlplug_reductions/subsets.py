@@ -1,0 +1,38 @@
+"""Drawing subsets of the labels. An ensemble is an m × k array with ascending rows."""
+
+from math import comb
+
+import numpy as np
+
+from mlplug import ParameterError
+
+
+def ensemble_shape(n_labels: int, k: int, members: int | None) -> tuple[int, int]:
+    """(m, k), capped at what the labels allow. By default there are two members for each label."""
+    k = min(k, n_labels)
+    members = min(2 * n_labels if members is None else members, comb(n_labels, k))
+    if members * k < n_labels:
+        raise ParameterError(
+            f"{members} members with {k} labels each cannot cover {n_labels} labels: "
+            f"use at least {-(-n_labels // k)} members"
+        )
+    return members, k
+
+
+def distinct_subsets(n_labels: int, members: int, k: int, rng: np.random.Generator) -> np.ndarray:
+    found: dict[tuple[int, ...], None] = {}
+    while len(found) < members:
+        drawn = rng.random((2 * members, n_labels)).argpartition(k - 1, axis=1)[:, :k]
+        found |= dict.fromkeys(map(tuple, np.sort(drawn, axis=1).tolist()))
+    return np.array(list(found)[:members])
+
+
+def covering(ensemble: np.ndarray, n_labels: int, rng: np.random.Generator) -> np.ndarray:
+    """The ensemble with a voter for every label: one without takes a place of the most held."""
+    ensemble = ensemble.copy()
+    votes = np.bincount(ensemble.ravel(), minlength=n_labels)
+    for label in np.flatnonzero(votes == 0):
+        richest = votes.argmax()
+        ensemble.flat[rng.choice(np.flatnonzero(ensemble == richest))] = label
+        votes[richest] -= 1
+    return np.sort(ensemble, axis=1)

@@ -1,0 +1,100 @@
+"""Learning where to cut another method's scores."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils import get_tags
+
+from mlplug import DataError, ParameterError
+from mlplug.estimators import (
+    UNKNOWN,
+    Base,
+    Categorical,
+    Features,
+    MultiLabelClassifier,
+    Prediction,
+    Traits,
+    fit_clone,
+    input_for,
+    predict_with_scores,
+    resolve,
+    steps_of,
+    traits_of,
+)
+from mlplug.parameters import Seed, parameters
+from mlplug_reductions.decisions import Rule, decision_metric, tune
+from mlplug_reductions.folds import Folds, inner_folds
+from mlplug_reductions.powerset import number_sets
+
+
+@parameters
+class Threshold(MultiLabelClassifier):
+    """Keeps a method's scores, and learns its decisions from held-out scores of the training rows.
+
+    base: any multi-label method or pipeline that gives scores.
+    rule: "cut" learns one cut; "per_label" one for each label, judged on that label alone;
+        "top_k" the number of best labels that every row gets.
+    metric: what to optimise; any metric of predicted labels.
+    folds: the folds that give the held-out scores. The base is then fitted on all rows.
+
+    After `fit`, `decision_` has the `cuts` or the `top_k`, and `estimator_` the fitted base.
+
+    >>> import mlplug
+    >>> train = mlplug.load("digits", "train")
+    >>> Threshold("br", rule="top_k", random_state=0).fit(train.X, train.Y).decision_.top_k
+    6
+
+    Yang, "A study of thresholding strategies for text categorization", 2001.
+    """
+
+    base: Base = "ecc"
+    rule: Rule = "cut"
+    metric: str = "micro_f1"
+    folds: Folds = 5
+    categorical: Categorical = None
+    random_state: Seed = None
+
+    def traits(self) -> Traits:
+        return traits_of(resolve(self.base)).but(randomised=True)
+
+    def _fit(self, features: Features, Y: np.ndarray, weights: np.ndarray | None) -> None:
+        base, metric, rng = (
+            self._multi_label_base(),
+            decision_metric(self.metric),
+            self._generator(),
+        )
+        seed, is_unlabelled = int(rng.integers(2**31)), (Y == UNKNOWN).all(axis=1)
+        labelled = np.flatnonzero(~is_unlabelled)
+        if len(labelled) < 2:
+            raise DataError("threshold needs two labelled rows to hold one out, but has 1 sample")
+
+        strata, _ = number_sets(np.maximum(Y[labelled], 0), np.arange(self.n_labels_))
+        held_out = np.empty((len(labelled), self.n_labels_))
+        for seen, unseen in inner_folds(strata, self.folds, rng):
+            rows = np.union1d(labelled[seen], np.flatnonzero(is_unlabelled))
+            own_weights = None if weights is None else weights[rows]
+            model = fit_clone(base, features.take(rows), Y[rows], own_weights, seed)
+            held_out[unseen] = _scores(model, features.take(labelled[unseen]))
+
+        own_weights = None if weights is None else weights[labelled]
+        self.decision_ = tune(self.rule, metric, Y[labelled], held_out, own_weights)
+        self.estimator_ = fit_clone(base, features, Y, weights, seed)
+        if self.traits().semi_supervised:
+            scores = steps_of(self.estimator_)[-1].transduction_.scores
+            self.transduction_ = Prediction(self.decision_(scores), scores)
+
+    def _predict(self, features: Features) -> Prediction:
+        scores = _scores(self.estimator_, features)
+        return Prediction(self.decision_(scores), scores)
+
+    def _multi_label_base(self) -> Any:
+        base = resolve(self.base)
+        last = steps_of(base)[-1]
+        tags = get_tags(last).classifier_tags if hasattr(last, "__sklearn_tags__") else None
+        if not (tags and tags.multi_label):
+            raise ParameterError(f"base must be a multi-label method, not {self.base!r}")
+        return base
+
+
+def _scores(model: Any, features: Features) -> np.ndarray:
+    return predict_with_scores(model, input_for(model, features)).scores

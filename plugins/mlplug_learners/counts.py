@@ -17,10 +17,10 @@ class Levels:
         self.n_values = n_values = nominal.schema.n_values
         self.first = np.cumsum(n_values + 1) - (n_values + 1)
         self.feature = np.arange(nominal.width).repeat(n_values + 1)
-        if nominal.is_sparse:
-            columns, starts = nominal.values.indices, nominal.values.indptr
+        if isinstance(nominal.values, np.ndarray):
+            columns, starts = np.arange(nominal.width), np.arange(len(nominal) + 1) * nominal.width
         else:
-            columns, starts = slice(None), np.arange(len(nominal) + 1) * nominal.width
+            columns, starts = nominal.values.indices, nominal.values.indptr
         levels = np.fmin(nominal.stored, n_values[columns].astype(float)).astype(np.int32)
         levels += self.first[columns].astype(np.int32)
         self.cells = sparse.csr_matrix(
@@ -33,13 +33,19 @@ class Levels:
         counts[self.first] += members.sum(axis=0) - np.add.reduceat(counts, self.first)
         return counts
 
-    def log_likelihoods(self, counts: np.ndarray, alpha: float) -> np.ndarray:
-        """The table of ln P(level | class), smoothed by `alpha`. A missing value tells nothing."""
-        missing = self.first + self.n_values
+    def log_likelihoods(
+        self, counts: np.ndarray, alpha: float, ignored: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The table of ln P(level | class), smoothed by `alpha`.
+
+        A missing value tells nothing, and neither do the levels that `ignored` marks.
+        """
+        silent = np.zeros(len(counts), dtype=bool) if ignored is None else ignored.copy()
+        silent[self.first + self.n_values] = True
         table = np.maximum(counts, 0) + alpha  # Weights can leave a rounding error below 0.
-        table[missing] = 0
-        table /= np.add.reduceat(table, self.first)[self.feature]
-        table[missing] = 1
+        table[silent] = 0
+        table /= np.maximum(np.add.reduceat(table, self.first), alpha)[self.feature]
+        table[silent] = 1
         return np.log(table, out=table)
 
     def add_up(self, table: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ class Forest(MultiLabelClassifier, SingleLabelClassifier):
         return super().predict_with_scores(X)
 
     def _role(self) -> Any:
-        has_classes = np.ndim(getattr(self, "classes_", None)) == 1
+        has_classes = hasattr(self, "classes_") and self.classes_.ndim == 1
         return SingleLabelClassifier if has_classes else MultiLabelClassifier
 
     def train(self, features: Features, task: Task) -> "ForestModel":

@@ -47,8 +47,8 @@ class NaiveBayes(SingleLabelClassifier):
         model = NaiveBayesModel(sizes if sizes.any() else np.ones(task.n_classes))
         if used[nominal].any():
             levels = features.prepared(_levels)
-            model.table = levels.log_likelihoods(levels.count(members), self.alpha)
-            model.table[~used[nominal][levels.feature]] = 0
+            unused = ~used[nominal][levels.feature]
+            model.table = levels.log_likelihoods(levels.count(members), self.alpha, unused)
         if used[~nominal].any():
             powers = features.prepared(_powers)
             model.gaussians = Gaussians.fit(powers, members, used[~nominal], self.var_smoothing)

@@ -88,7 +88,7 @@ class Intervals:
         )
         layout = self.cuts, self.starts, self.zero
         if features.is_sparse and np.array_equal(self.zero, self.keeping_zeros().zero):
-            codes = features.values.copy()
+            codes: sparse.csr_matrix = features.values.copy()
             codes.data = count_cuts_below(codes.data[None], columns[codes.indices], *layout)[0]
             codes.eliminate_zeros()
             return Features(codes, schema)

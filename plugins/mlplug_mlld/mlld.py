@@ -123,10 +123,12 @@ class MLLD(MultiLabelClassifier):
         return Prediction(scores > 0, scores)
 
     def _log_odds(self, levels: Levels, on_and_all: np.ndarray) -> np.ndarray:
-        """The table of ln P(level | label on) - ln P(level | label off)."""
+        """The table of ln P(level | label on) - ln P(level | label off); 0 for an unseen level."""
         counts = levels.count(on_and_all)
-        on, off = counts[:, :-1], counts[:, -1:] - counts[:, :-1]
-        return levels.log_likelihoods(on, self.alpha) - levels.log_likelihoods(off, self.alpha)
+        on, totals = counts[:, :-1], counts[:, -1]
+        unseen = totals <= 1e-12 * totals.max()
+        odds = levels.log_likelihoods(on, self.alpha, unseen)
+        return odds - levels.log_likelihoods(totals[:, None] - on, self.alpha, unseen)
 
     def _checked_order(self) -> list[int]:
         columns = list(range(self.n_labels_))

@@ -5,6 +5,8 @@ keep the criterion's terms for the parts of its interval below and above it. A n
 only one of the two for each bound, and only within the interval that it splits.
 """
 
+from typing import Any
+
 import numpy as np
 
 from mlplug.jit import kernel
@@ -62,7 +64,7 @@ def _partition(tally: tuple, n_groups: int, min_intervals: int) -> np.ndarray:
     """The intervals as a chain from bound 0: the one that starts at g ends at ends[g]."""
     below, above = np.empty(n_groups + 1), np.empty(n_groups + 1)
     ends, best_gains = np.empty(n_groups, np.int64), np.empty(n_groups)
-    zero = np.int64(0)  # Literals would have the other kernels compiled once for each.
+    zero: Any = np.int64(0)  # With a literal 0, the other kernels would be compiled again.
     _sweep(tally, zero, n_groups, below)
     _sweep(tally, n_groups, zero, above)
     ends[0], best_gains[0] = n_groups, _best_gain(below, above, zero, n_groups)

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.base import OneToOneFeatureMixin
 from sklearn.impute import SimpleImputer
 
-from mlplug.estimators import Categorical, Features, Traits, Transformer
+from mlplug.estimators import Categorical, Features, Matrix, Traits, Transformer
 from mlplug.parameters import parameters
-from mlplug_preparation.onehot import indicators
+from mlplug_preparation.onehot import indicators, stored_columns
 
 
 @parameters
@@ -53,17 +53,17 @@ class Impute(OneToOneFeatureMixin, Transformer):
         return Features(_filled(features, self.fill_), features.schema)
 
 
-def _filled(features: Features, fill: np.ndarray) -> np.ndarray:
+def _filled(features: Features, fill: np.ndarray) -> Matrix:
     values = features.values.copy()
-    stored, fill = (values.data, fill[values.indices]) if features.is_sparse else (values, fill)
-    np.copyto(stored, fill, where=np.isnan(stored))
+    stored = Features(values).stored
+    np.copyto(stored, fill[stored_columns(values)], where=np.isnan(stored))
     return values
 
 
 def _means(features: Features) -> np.ndarray:
     """SimpleImputer would do, but it visits the columns of a sparse matrix one by one."""
     missing = np.isnan(features.stored)
-    columns = features.values.indices[missing] if features.is_sparse else missing.nonzero()[1]
+    columns = np.broadcast_to(stored_columns(features.values), missing.shape)[missing]
     known = len(features) - np.bincount(columns, minlength=features.width)
     sums = _filled(features, np.zeros(features.width)).sum(axis=0)
     return np.ravel(sums) / np.maximum(known, 1)

@@ -28,7 +28,7 @@ class Scaler(OneToOneFeatureMixin, Transformer):
     def _fit(self, features: Features, y: object) -> None:
         offset, spread = self._measure(features)
         scaled = shifted = (features.schema.n_values == 0) & ~np.isnan(offset)
-        if sparse.issparse(matrix := features.values):
+        if not isinstance(matrix := features.values, np.ndarray):
             # A shift fills its column. That at most doubles one that is already half full.
             filled = np.bincount(matrix.indices[matrix.data != 0], minlength=features.width)
             shifted = scaled & (2 * filled >= len(features))

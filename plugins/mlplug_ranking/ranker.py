@@ -23,7 +23,7 @@ class Ranker(MultiLabelClassifier):
         """A score for each column of `relevant`."""
         raise NotImplementedError
 
-    def _fit(self, features: Features, Y: np.ndarray, weights: None) -> None:
+    def _fit(self, features: Features, Y: np.ndarray, weights: np.ndarray | None) -> None:
         self.majority_ = np.where(Y.mean(axis=0) > 0.5, 1.0, -1.0)
         self.ranked_ = np.flatnonzero(Y.min(axis=0) < Y.max(axis=0))
         relevant = Y.take(self.ranked_, axis=1) == 1

@@ -134,3 +134,11 @@ def test_an_order_must_be_a_permutation(order):
 def test_tables_that_would_not_fit_in_memory_are_refused():
     with pytest.raises(ParameterError, match="min_intervals"):
         MLLD(max_parents=0).fit(*made_up(rows=100, features=1000, labels=800))
+
+
+def test_constant_nominal_features_add_nothing_whatever_they_declare():
+    X, Y = made_up()
+    model = MLLD(categorical={6: 2, 7: 9}).fit(np.c_[X, np.zeros((120, 2))], Y)
+    expected = MLLD().fit(X, Y).decision_function(X)
+    for value in 0, 1:
+        assert_allclose(model.decision_function(np.c_[X, np.full((120, 2), value)]), expected)

@@ -56,6 +56,8 @@ class DaskRunner:
         try:
             return future.result().value
         except Exception as error:
+            if future.status != "error":
+                raise ClusterError("the Dask scheduler or a worker was lost: run again") from error
             raise ClusterError(
                 f"Dask could not run a cell, so the run stopped: {error!r}. "
                 "Its workers need mlplug, and the plugins that the study uses"
@@ -87,9 +89,9 @@ def _run(name: str, job: _Whole, data: bytes) -> _Whole:
 
 
 def _watch(name: str, dask_worker: Any) -> None:
-    """Dismiss a run's crew once none of its tasks is wanted, as when its client was killed."""
+    """Dismiss a run's crew once none of its tasks is wanted: its client or scheduler is gone."""
     last_wanted = time.monotonic()
-    while time.monotonic() - last_wanted < _IDLE_SECONDS:
+    while time.monotonic() - last_wanted < _IDLE_SECONDS and dask_worker.status.name != "closing":
         time.sleep(0.1)
         tasks = list(dask_worker.state.tasks.values())
         if any(str(task.key).startswith(name) and task.state != "cancelled" for task in tasks):

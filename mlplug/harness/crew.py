@@ -20,6 +20,7 @@ class Job(NamedTuple):
     """One fit. Estimators travel pickled, so that only the worker has to import them.
 
     data: the digest of the data set, which is sent apart, and once.
+    requires: the requirements that are left for the worker to check.
     """
 
     data: str
@@ -28,6 +29,7 @@ class Job(NamedTuple):
     split: Split
     seed: int
     timeout: float | None
+    requires: bytes
 
 
 class Worker:
@@ -70,6 +72,8 @@ class Worker:
             return Outcome("failed", f"its worker process died: {_cause(self._process.returncode)}")
         finally:
             timer.cancel()
+            if timer.is_alive():  # If it is just going off, it must not hit the next job.
+                timer.join()
 
     def _expire(self) -> None:
         self._expired = True

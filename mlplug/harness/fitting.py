@@ -5,7 +5,8 @@ import pickle
 import platform
 import random
 import time
-from functools import cache
+from dataclasses import replace
+from functools import cache, cached_property
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
@@ -21,8 +22,10 @@ from mlplug.estimators import (
     traits_of,
     weight_arguments,
 )
+from mlplug.estimators.reading import read_training_features
 from mlplug.evaluation import read_prediction
 from mlplug.harness.methods import set_seed
+from mlplug.harness.preparation import column_kinds
 from mlplug.harness.records import Outcome
 from mlplug.harness.splits import Split
 
@@ -47,22 +50,36 @@ class Bench:
     def __init__(self, data: Dataset) -> None:
         self.data = data
         self._split: Split | None = None
-        self._prepared: dict[tuple[bytes, bool], Rows] = {}
+        self._prepared: dict[tuple[bytes, bool, bool], Rows] = {}
+        self._declared = {column: len(values) for column, values in data.categories.items()}
 
-    def rows(self, split: Split, preparation: bytes, semi_supervised: bool) -> Rows:
+    @cached_property
+    def _coded(self) -> Dataset:
+        """A frame as the matrix of its codes, which would else be made in every fit and predict."""
+        kinds = column_kinds(self.data.X)
+        nominal = {column for column, kind in enumerate(kinds) if kind == "nominal"}
+        if "text" in kinds or nominal != self._declared.keys():
+            return self.data
+        return replace(self.data, X=read_training_features(self.data.X, None).values)
+
+    def _rows(self, estimator: Any, preparation: bytes, split: Split) -> Rows:
         if self._split is None or not all(map(np.array_equal, split, self._split)):
             self._split, self._prepared = split, {}
-        key = preparation, semi_supervised
+        steps, semi_supervised = pickle.loads(preparation), traits_of(estimator).semi_supervised
+        first = (steps or steps_of(estimator))[0]
+        told = getattr(first, "categorical", None)
+        reads_codes = isinstance(told, dict) and told == self._declared
+        key = preparation, semi_supervised, reads_codes
         if key not in self._prepared:
-            rows = _select(self.data, split, semi_supervised)
-            for step in pickle.loads(preparation):
+            rows = _select(self._coded if reads_codes else self.data, split, semi_supervised)
+            for step in steps:
                 X = step.fit_transform(rows.X)
                 rows = rows._replace(X=X, X_test=step.transform(rows.X_test))
             self._prepared[key] = rows
         return self._prepared[key]
 
     def fit(self, estimator: Any, preparation: bytes, split: Split, seed: int) -> Outcome:
-        rows = self.rows(split, preparation, traits_of(estimator).semi_supervised)
+        rows = self._rows(estimator, preparation, split)
         # Copies, since an estimator that changed its input would spoil the fits that follow.
         X, Y, X_test = rows.X.copy(), rows.Y.copy(), rows.X_test.copy()
         weights = None if rows.weights is None else rows.weights.copy()

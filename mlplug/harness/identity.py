@@ -95,18 +95,18 @@ def _parameters(component: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _foreign_version(kind: type) -> str:
-    """A library's version. A user's own class has none, so its code stands for it."""
-    package = sys.modules.get(kind.__module__.partition(".")[0])
-    if version := getattr(package, "__version__", None):
+    """An installed library's version. For a class that its user may edit, its code stands in."""
+    file = Path(getattr(sys.modules.get(kind.__module__), "__file__", None) or "")
+    version = getattr(sys.modules.get(kind.__module__.partition(".")[0]), "__version__", None)
+    if version and {"site-packages", "dist-packages"} & set(file.parts):
         return f"{kind.__module__} {version}"
-    file = getattr(sys.modules.get(kind.__module__), "__file__", None)
-    in_file = file and Path(file).is_file() and "<locals>" not in kind.__qualname__
-    return _file_digest(str(file)) if in_file else digest(cloudpickle.dumps(kind))
+    in_file = file.is_file() and "<locals>" not in kind.__qualname__
+    return _file_digest(file) if in_file else digest(cloudpickle.dumps(kind))
 
 
 @cache  # The code that runs is what was imported, whatever happens to the file afterwards.
-def _file_digest(file: str) -> str:
-    return digest(Path(file).read_bytes())
+def _file_digest(file: Path) -> str:
+    return digest(file.read_bytes())
 
 
 def data_digest(data: Dataset) -> str:

@@ -1,5 +1,6 @@
 """What a method's traits and the data ask for before a fit: encoding, imputing and scaling."""
 
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,13 +10,16 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import make_pipeline
 
 from mlplug.data.dataset import Dataset
-from mlplug.estimators import steps_of, traits_of
+from mlplug.estimators import Traits, steps_of, traits_of
 from mlplug.factory import declare_nominal, make
 from mlplug.registry import installed
 
 
 class Dense(TransformerMixin, BaseEstimator):
     """For a method that takes no sparse matrix."""
+
+    def traits(self) -> Traits:
+        return Traits(nominal=True, missing=True, scale_sensitive=False, keeps_columns=True)
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self.n_features_in_ = X.shape[1]
@@ -33,20 +37,21 @@ class Preparation:
     """
 
     def __init__(self, data: Dataset, raw: bool = False, expect_missing: bool = False) -> None:
-        self.data, self.raw = data, raw
-        X, is_frame = data.X, hasattr(data.X, "dtypes")
-        if is_frame:
-            nominal = [dtype.name == "category" for dtype in X.dtypes]
-            numeric = [dtype.kind in "biuf" for dtype in X.dtypes]
-            coded = np.logical_or(nominal, numeric)
-            self.text, self.numeric = not coded.all(), any(numeric)
-            self.nominal = any(nominal)
-            missing = X.iloc[:, coded].isna().to_numpy().any()
-        else:
-            self.text, self.numeric = False, len(data.categories) < X.shape[1]
-            self.nominal = any(len(values) > 2 for values in data.categories.values())
-            missing = np.isnan(X.data if sparse.issparse(X) else X).any()
-        self.missing = expect_missing or bool(missing)
+        self.data, self.raw, self.expect_missing = data, raw, expect_missing
+        kinds = set(column_kinds(data.X))
+        self.text = "text" in kinds
+        self.numeric = "numeric" in kinds if kinds else len(data.categories) < data.X.shape[1]
+        # In a matrix, a two-valued feature is 0/1 already.
+        self.nominal = "nominal" in kinds or any(len(v) > 2 for v in data.categories.values())
+
+    @cached_property
+    def missing(self) -> bool:
+        X = self.data.X
+        if self.expect_missing:
+            return True
+        if kinds := column_kinds(X):
+            return X.isna().to_numpy()[:, np.array(kinds) != "text"].any()
+        return np.isnan(X.data if sparse.issparse(X) else X).any()
 
     def divide(self, estimator: Any) -> tuple[list[Any], Any]:
         """The steps that come first, and a copy of the estimator. All know the nominal features."""
@@ -61,7 +66,7 @@ class Preparation:
         traits = traits_of(estimator)
         encodes = self.nominal and not self.text and not traits.nominal
         wanted = {
-            "impute": self.missing and not traits.missing,
+            "impute": not traits.missing and self.missing,
             "onehot": encodes,
             "minmax": self.numeric and traits.scale_sensitive and not self.raw,
         }
@@ -86,3 +91,11 @@ def prepared(estimator: Any, data: Dataset, raw: bool = False, expect_missing: b
 
 def chain(steps: list[Any]) -> Any:
     return make_pipeline(*steps) if len(steps) > 1 else steps[0]
+
+
+def column_kinds(X: Any) -> list[str]:
+    """Whether each column of a frame is nominal, numeric or text. Empty for a matrix."""
+    return [
+        "nominal" if dtype.name == "category" else "numeric" if dtype.kind in "biuf" else "text"
+        for dtype in getattr(X, "dtypes", ())
+    ]

@@ -7,6 +7,8 @@ from functools import cache
 from queue import SimpleQueue
 from typing import Any
 
+import cloudpickle
+
 from mlplug.errors import RequirementError
 from mlplug.harness.cluster import DaskRunner
 from mlplug.harness.crew import Job, LocalRunner
@@ -47,17 +49,16 @@ def _outcomes(fits: list[Fit], study: Study) -> Generator[tuple[Fit, Outcome], N
     """Each fit with its outcome, as they end."""
     absence, possible = cache(_absence), []
     for fit in fits:
-        method = fit.pairing.method
+        pairing, requires = fit.pairing, fit.pairing.method.identity.requires
         # What a cluster lacks, its own workers say.
-        is_remote = study.scheduler and method.estimator is not None
-        reasons = [] if is_remote else [absence(need) for need in method.identity.requires]
-        reasons.append(obstacle(fit.pairing.traits, fit.pairing.data, fit.split))
+        is_remote = study.scheduler and pairing.method.estimator is not None
+        here, there = ([], requires) if is_remote else (requires, [])
+        reasons = [*map(absence, here), obstacle(pairing.traits, pairing.data, fit.split)]
         if reason := next(filter(None, reasons), None):
             yield fit, Outcome("skipped", reason)
         else:
-            pairing = fit.pairing
-            job = Job(pairing.data_key, *pairing.pickled, fit.split, fit.seed, study.timeout)
-            possible.append((fit, job))
+            settings = fit.split, fit.seed, study.timeout, cloudpickle.dumps(there)
+            possible.append((fit, Job(pairing.data_key, *pairing.pickled, *settings)))
     if possible:
         cores = thread_count(study.jobs)
         runner = (

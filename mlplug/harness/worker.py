@@ -10,6 +10,9 @@ import signal
 import sys
 import threading
 import time
+import traceback
+from functools import cache
+from pathlib import Path
 from typing import IO, Any
 
 _SET_PARENT_DEATH_SIGNAL = 1
@@ -34,6 +37,7 @@ def serve(parent: int) -> None:
         if data is not None:
             bench, data = Bench(pickle.loads(data)), None
         try:
+            _demand(job.requires)
             estimator = pickle.loads(job.estimator)  # Its imports do not count towards the limit.
             _answer(answers, None)
             outcome = bench.fit(estimator, job.preparation, job.split, job.seed)
@@ -42,9 +46,17 @@ def serve(parent: int) -> None:
         except MlplugError as error:
             outcome = Outcome("failed", str(error))
         except BaseException as error:
-            outcome = Outcome("failed", f"{type(error).__name__}: {error}")
+            last = traceback.extract_tb(error.__traceback__)[-1]
+            place = f"{Path(last.filename).name}, line {last.lineno}"
+            outcome = Outcome("failed", f"{type(error).__name__}: {error} ({place})")
         sys.stdout.flush()
         _answer(answers, outcome)
+
+
+@cache
+def _demand(requires: bytes) -> None:
+    for requirement in pickle.loads(requires):
+        requirement.demand()
 
 
 def _answer(answers: IO[bytes], message: Any) -> None:

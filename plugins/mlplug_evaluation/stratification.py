@@ -58,7 +58,10 @@ def _deal(
 ) -> None:
     """Deal the units of the rarest label left, each to the part that most wants that label."""
     (starts, labels, counts), (label_starts, units) = by_unit, by_label
-    while (rarest := _rarest(left)) >= 0:
+    for _ in range(len(left)):
+        rarest = _rarest(left)
+        if rarest < 0:
+            break
         for unit in units[label_starts[rarest] : label_starts[rarest + 1]]:
             if parts[unit] < 0:
                 part = _neediest(wanted[rarest], room, unit_sizes[unit], first_choice[unit])

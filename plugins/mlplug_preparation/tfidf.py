@@ -57,37 +57,40 @@ class Tfidf(Transformer):
         table = _as_table(X)
         self.text_columns_ = self._find_text(table)
         others = self._read_training(self._without_text(table))
-        self.vectorizers_, weights = {}, {}
+        self.terms_, self.idf_, weights = {}, {}, {}
         for column in self.text_columns_:
             vectorizer = self._vectorizer()
             try:
                 weights[column] = vectorizer.fit_transform(_documents(table, column))
             except ValueError:  # No term is left.
                 continue
-            self.vectorizers_[column] = vectorizer
+            # Plain data, not the vectorizer, so that saved models outlive scikit-learn's releases.
+            self.terms_[column] = vectorizer.get_feature_names_out().tolist()
+            self.idf_[column] = vectorizer.idf_
         return self._join(others, weights)
 
     def transform(self, X: Any) -> Matrix:
         check_is_fitted(self)
         table = _as_table(X)
         others = self._read(self._without_text(table))
-        weights = {
-            column: vectorizer.transform(_documents(table, column))
-            for column, vectorizer in self.vectorizers_.items()
-        }
+        weights = {}
+        for column, terms in self.terms_.items():
+            vectorizer = self._vectorizer(terms)
+            vectorizer.idf_ = self.idf_[column]
+            weights[column] = vectorizer.transform(_documents(table, column))
         return self._join(others, weights)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The names of the new columns, such as ``title:wine``."""
         check_is_fitted(self)
         names = encoded_names(self.schema_, input_features)
-        for column, vectorizer in self.vectorizers_.items():
-            terms = vectorizer.get_feature_names_out()
+        for column, terms in self.terms_.items():
             names[column] = [f"{names[column][0]}:{term}" for term in terms]
         return np.concatenate(names, dtype=object)
 
-    def _vectorizer(self) -> TfidfVectorizer:
+    def _vectorizer(self, terms: list[str] | None = None) -> TfidfVectorizer:
         return TfidfVectorizer(
+            vocabulary=terms,
             ngram_range=(1, self.ngrams),
             analyzer=self.analyzer,
             min_df=self.min_df,

@@ -123,8 +123,10 @@ def test_onehot_of_very_many_values_is_sparse():
 @pytest.mark.parametrize("form", [list, tuple, np.array, pd.Series, pd.DataFrame])
 def test_tfidf_of_documents_equals_scikit_learn(form):
     documents = ["the red wine", "white wine, white", "dark beer"]
-    expected = TfidfVectorizer(ngram_range=(1, 2)).fit_transform(documents).toarray()
-    tfidf = Tfidf(ngrams=2)
+    expected = (
+        TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True).fit_transform(documents).toarray()
+    )
+    tfidf = Tfidf(ngrams=2, sublinear_tf=True)
     assert_allclose(tfidf.fit_transform(form(documents)).toarray(), expected)
     assert_allclose(
         pickle.loads(pickle.dumps(tfidf)).transform(form(documents)).toarray(), expected

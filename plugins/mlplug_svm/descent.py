@@ -7,18 +7,14 @@ shrinking. The free bias is the multiplier of an augmented Lagrangian for Σ sig
 import numpy as np
 
 from mlplug.jit import kernel
-from mlplug_svm.rows import Rows, add, dot
+from mlplug_svm.rows import Problem, add, dot
 
 PENALTY = 0.03  # of the mean squared norm; a larger one damps every step
 
 
 @kernel
 def descend(
-    rows: Rows,
-    members: np.ndarray,
-    signs: np.ndarray,
-    costs: np.ndarray,
-    squared: bool,
+    problem: Problem,
     alphas: np.ndarray,
     weights: np.ndarray,
     bias: float,
@@ -29,6 +25,7 @@ def descend(
 
     Returns the bias, and whether every margin is within the tolerance of optimal.
     """
+    rows, (members, signs, costs), squared = problem
     count, imbalance, penalty = len(members), 0.0, 0.0
     for i in range(count):
         imbalance += signs[i] * alphas[i]

@@ -5,7 +5,7 @@ from sklearn.base import clone
 from sklearn.svm import SVC
 
 from mlplug.estimators import Matrix
-from mlplug_svm.solver import Sample
+from mlplug_svm.rows import Sample
 
 
 class KernelSolver:

@@ -11,7 +11,7 @@ import numpy as np
 
 from mlplug.jit import kernel
 from mlplug_svm.direction import solve_system
-from mlplug_svm.rows import VECTORISED, Rows, add, add_to, combination, inner, products
+from mlplug_svm.rows import VECTORISED, Problem, add, add_to, combination, inner, products
 
 MAX_STEPS = 2000
 GROWTH = 3.0  # of the stiffness, from one round to the next
@@ -20,11 +20,7 @@ MAX_FIRST_STIFFNESS = 1e5  # times the mean squared norm; stiffer forces can dro
 
 @kernel
 def refine(
-    rows: Rows,
-    members: np.ndarray,
-    signs: np.ndarray,
-    costs: np.ndarray,
-    squared: bool,
+    problem: Problem,
     alphas: np.ndarray,
     weights: np.ndarray,
     bias: float,
@@ -35,6 +31,7 @@ def refine(
 
     Returns the bias, and whether every margin is within the tolerance of optimal.
     """
+    rows, (members, signs, costs), squared = problem
     count = len(members)
     stiffness, caps, ridges = np.empty(count), costs.copy(), np.zeros(count)
     slacks, pull = products(rows, members, weights), np.zeros(rows.width)

@@ -1,4 +1,4 @@
-"""The rows as the solver reads them, dense or sparse, and the two things it does with one."""
+"""A problem as the solver reads it, and the arithmetic on its rows, dense or sparse."""
 
 from typing import Any, NamedTuple
 
@@ -23,6 +23,25 @@ class Rows(NamedTuple):
     starts: np.ndarray
     norms: np.ndarray
     width: int
+
+
+class Sample(NamedTuple):
+    """The rows of a two-class problem, with their signs and positive costs."""
+
+    members: np.ndarray
+    signs: np.ndarray
+    costs: np.ndarray
+
+    def take(self, kept: np.ndarray) -> "Sample":
+        return Sample(self.members[kept], self.signs[kept], self.costs[kept])
+
+
+class Problem(NamedTuple):
+    """What to solve, and whether its hinge loss is squared."""
+
+    rows: Rows
+    sample: Sample
+    squared: bool
 
 
 class Design:

@@ -5,30 +5,18 @@ method would take. If that is not enough, Newton's method takes over from where 
 """
 
 import warnings
-from typing import NamedTuple
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from mlplug_svm.descent import descend
 from mlplug_svm.newton import refine
-from mlplug_svm.rows import Rows, combination, products
+from mlplug_svm.rows import Problem, Rows, Sample, combination, products
 
 # Tolerances, in units of the margin. Descent's is LIBSVM's; Newton's last digits come cheaply.
 DESCENT_TOLERANCE, NEWTON_TOLERANCE, FOLD_TOLERANCE = 1e-3, 1e-6, 2e-2
 MAX_NARROW_WIDTH = 160
 MAX_SWEEPS = 2000
-
-
-class Sample(NamedTuple):
-    """The rows of a two-class problem, with their signs and positive costs."""
-
-    members: np.ndarray
-    signs: np.ndarray
-    costs: np.ndarray
-
-    def take(self, kept: np.ndarray) -> "Sample":
-        return Sample(self.members[kept], self.signs[kept], self.costs[kept])
 
 
 class Solver:
@@ -37,7 +25,7 @@ class Solver:
     def __init__(self, rows: Rows, sample: Sample, squared: bool) -> None:
         self.rows, self.sample, self.squared = rows, sample, squared
         self.alphas, self.weights = np.zeros(len(sample.members)), np.zeros(rows.width)
-        state = (rows, *sample, squared, self.alphas, self.weights)
+        state = (Problem(rows, sample, squared), self.alphas, self.weights)
         self.bias, self.descended = descend(*state, 0.0, DESCENT_TOLERANCE, self._budget())
         if not self.descended:
             self.bias, converged = refine(*state, self.bias, NEWTON_TOLERANCE, 1.0)
@@ -54,7 +42,7 @@ class Solver:
         """The margins of the masked rows, under a machine that is trained on the others."""
         kept, alphas = self.sample.take(~held_out), self.alphas[~held_out]
         weights, bias, converged = self.weights.copy(), self.bias, False
-        state = (self.rows, *kept, self.squared, alphas, weights)
+        state = (Problem(self.rows, kept, self.squared), alphas, weights)
         if self.descended:
             weights[:] = combination(self.rows, kept.members, kept.signs * alphas)
             bias, converged = descend(*state, bias, FOLD_TOLERANCE, self._budget())
@@ -70,8 +58,12 @@ class Solver:
     def _best_hinge_bias(self) -> float:
         """A weighted quantile of the loss's corners. Where a range is best, its middle."""
         members, signs, costs = self.sample
-        corners = signs - products(self.rows, members, self.weights)
+        heights = products(self.rows, members, self.weights)
+        corners, share = signs - heights, costs[signs > 0].sum() / costs.sum()
         order = np.argsort(corners)
         passed = np.cumsum(costs[order]) / costs[signs > 0].sum()
         ends = np.searchsorted(passed, [1 - 1e-12, 1 + 1e-12]).clip(max=len(order) - 1)
-        return float(corners[order[ends]].mean())
+        # Where the features are of no use, every margin is ±1, and rounding would rank such labels.
+        # A nudge puts the more frequent one first.
+        is_constant = np.ptp(heights) < 10 * NEWTON_TOLERANCE
+        return float(corners[order[ends]].mean() + is_constant * 1e-3 * (share - 0.5))

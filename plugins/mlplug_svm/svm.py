@@ -12,8 +12,8 @@ from mlplug.parameters import Count, Positive, Seed, parameters
 from mlplug_svm.calibration import FOLDS, fit_sigmoid, stratified_folds
 from mlplug_svm.kernel_solver import KernelSolver
 from mlplug_svm.machines import KernelModel, LinearModel
-from mlplug_svm.rows import Design
-from mlplug_svm.solver import Sample, Solver
+from mlplug_svm.rows import Design, Sample
+from mlplug_svm.solver import Solver
 
 
 @parameters

@@ -10,7 +10,7 @@ from mlplug.errors import DataError, ParameterError
 from mlplug.estimators import Features, Task
 from mlplug_svm import SVM, solver
 from mlplug_svm.calibration import fit_sigmoid, stratified_folds
-from mlplug_svm.rows import Design
+from mlplug_svm.rows import Design, Sample
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 
@@ -26,7 +26,7 @@ def problem(rows=150, columns=8, share=1, seed=0):
 
 
 def solved(X, y, squared=False, C=1.0):
-    sample = solver.Sample(np.arange(len(y)), 2.0 * y - 1, np.full(len(y), C))
+    sample = Sample(np.arange(len(y)), 2.0 * y - 1, np.full(len(y), C))
     return solver.Solver(Design(Features(X)).all_rows, sample, squared)
 
 
@@ -134,10 +134,17 @@ def test_weights_that_leave_one_class_give_that_class():
 
 def test_constant_features_give_the_majority():
     X, y = np.ones((10, 3)), np.arange(10) < 7
-    np.testing.assert_allclose(SVM().fit(X, y).decision_function(X), 1)
+    np.testing.assert_allclose(SVM().fit(X, y).decision_function(X), 1, atol=5e-4)
     np.testing.assert_allclose(
         SVM(probabilities=True).fit(X, y).predict_proba(X)[:, 1], 0.68, atol=0.01
     )
+
+
+def test_machines_that_are_constant_rank_by_frequency():
+    X = np.random.default_rng(0).normal(size=(400, 2))
+    margins = [SVM().fit(X, np.arange(400) < count).decision_function(X) for count in (20, 30, 40)]
+    np.testing.assert_allclose(margins, -1, atol=1e-3)
+    assert (np.diff(margins, axis=0) > 0).all()
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])

@@ -17,6 +17,8 @@ BLOCK_CELLS = 2**20
 class Centres:
     """Centres, held relative to an origin near the data (see `origin_of`)."""
 
+    saveable = True
+
     def __init__(self, parts: Sequence[Matrix], origin: np.ndarray) -> None:
         stacked: Any = sparse.vstack(parts) if sparse.issparse(parts[0]) else np.vstack(parts)
         self.origin = origin

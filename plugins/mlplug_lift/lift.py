@@ -116,6 +116,8 @@ class SeparateModels:
 class JoinedModels:
     """Linear and constant models as one matrix, so that a row costs no step for each label."""
 
+    saveable = True
+
     def __init__(self, models: list, bounds: np.ndarray) -> None:
         self.probabilities = models[0].probabilities
         self.biases, weights = np.empty(len(models)), np.empty(bounds[-1])

@@ -1,13 +1,16 @@
 """Trained machines. Two classes need one; more need one for each class against the rest."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.special import log_expit, softmax
-from sklearn.svm import SVC
+from sklearn.metrics import pairwise_kernels
+from sklearn.utils import gen_batches
 
 from mlplug.estimators import Features, Matrix, Outcome
+
+BLOCK_CELLS = 2**22
 
 
 @dataclass(eq=False)
@@ -53,16 +56,19 @@ class LinearModel(Machines):
 
 @dataclass(eq=False)
 class KernelModel(Machines):
-    """`sigmoids` has the slopes in its first row and the offsets in its second."""
+    """`weights` has a row for each support vector and a column for each machine."""
 
-    machines: list[SVC]
+    weights: np.ndarray
+    biases: np.ndarray
+    vectors: Matrix
+    kernel: dict[str, Any]
     columns: np.ndarray | None
-    sigmoids: np.ndarray
 
     def decide(self, features: Features) -> np.ndarray:
-        features = features.take(columns=self.columns)
-        # A machine that was trained on dense rows refuses sparse ones.
-        is_sparse = sparse.issparse(self.machines[0].support_vectors_)
-        values: Matrix = features.values if is_sparse else features.dense()
-        margins = np.column_stack([machine.decision_function(values) for machine in self.machines])
-        return margins * self.sigmoids[0] + self.sigmoids[1]
+        values = features.take(columns=self.columns).values
+        spans = gen_batches(len(features), max(BLOCK_CELLS // len(self.weights), 1))
+        blocks = (
+            pairwise_kernels(values[span], self.vectors, filter_params=True, **self.kernel)
+            for span in spans
+        )
+        return np.vstack([block @ self.weights for block in blocks]) + self.biases

@@ -1,5 +1,6 @@
 """The support vector machine as a base learner."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
@@ -10,7 +11,7 @@ from mlplug.estimators import Features, Model, SingleLabelClassifier, Task, Trai
 from mlplug.estimators.base_learner import ConstantModel
 from mlplug.parameters import Count, Positive, Seed, parameters
 from mlplug_svm.calibration import FOLDS, fit_sigmoid, stratified_folds
-from mlplug_svm.kernel_solver import KernelSolver
+from mlplug_svm.kernel_solver import KernelSolver, choose_gamma
 from mlplug_svm.machines import KernelModel, LinearModel
 from mlplug_svm.rows import Design, Sample
 from mlplug_svm.solver import Solver
@@ -65,29 +66,38 @@ class SVM(SingleLabelClassifier):
         self, features: Features, task: Task, seen: np.ndarray, samples: list[Sample]
     ) -> LinearModel:
         design = features.prepared(Design)
-        rows, used = design.rows(task.columns), ... if task.columns is None else task.columns
-        weights, biases = np.zeros((features.width, len(samples))), np.empty(len(samples))
-        for place, sample in enumerate(samples):
-            solver = Solver(rows, sample, squared=self.loss == "squared_hinge")
-            slope, offset = self._sigmoid(solver, task)
-            weights[used, place] = slope * solver.weights
-            biases[place] = slope * solver.bias + offset
+        rows, squared = design.rows(task.columns), self.loss == "squared_hinge"
+        own, biases = self._calibrated((Solver(rows, each, squared) for each in samples), task)
+        weights = np.zeros((features.width, len(samples)))
+        weights[... if task.columns is None else task.columns] = own
         biases -= design.centre @ weights
         return LinearModel(seen, task.n_classes, self.probabilities, weights, biases)
 
     def _train_kernel(
         self, features: Features, task: Task, seen: np.ndarray, samples: list[Sample]
     ) -> KernelModel:
-        values = features.take(columns=task.columns).values
-        shape = {name: getattr(self, name) for name in ("kernel", "gamma", "degree", "coef0")}
+        values, members = features.take(columns=task.columns).values, samples[0].members
+        gamma = choose_gamma(self.gamma, values[members])
+        shape = {"gamma": gamma, "degree": self.degree, "coef0": self.coef0}
         # LIBSVM's own limit, which scikit-learn lifts: a badly scaled problem would never end.
-        template = SVC(**shape, max_iter=10_000_000, random_state=0)
-        solvers = [KernelSolver(values, sample, template) for sample in samples]
-        sigmoids = np.transpose([self._sigmoid(solver, task) for solver in solvers])
-        machines = [solver.machine for solver in solvers]
-        return KernelModel(
-            seen, task.n_classes, self.probabilities, machines, task.columns, sigmoids
-        )
+        template = SVC(kernel=self.kernel, **shape, max_iter=10_000_000, random_state=0)
+        solvers = (KernelSolver(values, sample, template) for sample in samples)
+        weights, biases = self._calibrated(solvers, task)
+        used = np.abs(weights).sum(axis=1) > 0
+        used[0] |= not used.any()  # A flat sigmoid leaves none, and a kernel needs one.
+        support = weights[used], biases, values[members[used]], shape | {"metric": self.kernel}
+        return KernelModel(seen, task.n_classes, self.probabilities, *support, task.columns)
+
+    def _calibrated(
+        self, solvers: Iterable[Solver | KernelSolver], task: Task
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A column of weights and a bias for each machine, with its sigmoid's line folded in."""
+        weights, biases = [], []
+        for solver in solvers:
+            slope, offset = self._sigmoid(solver, task)
+            weights.append(slope * solver.weights)
+            biases.append(slope * solver.bias + offset)
+        return np.column_stack(weights), np.array(biases)
 
     def _sigmoid(self, solver: Solver | KernelSolver, task: Task) -> tuple[float, float]:
         """The slope and offset that turn the solver's margins into this estimator's scores."""

@@ -116,6 +116,18 @@ def test_many_classes_are_each_set_against_the_rest(kernel):
     np.testing.assert_allclose(found, expected, atol=0.03)
 
 
+@pytest.mark.parametrize("storage", [np.array, sparse.csr_matrix])
+@pytest.mark.parametrize("kernel", ["rbf", "poly", "sigmoid"])
+@pytest.mark.parametrize("gamma", ["scale", "auto", 0.3])
+def test_other_kernels_equal_scikit_learns(storage, kernel, gamma):
+    X, y = problem(share=0.5)
+    shape = {"kernel": kernel, "gamma": gamma, "degree": 2, "coef0": 0.5, "C": 2}
+    expected = SVC(**shape).fit(storage(X), y).decision_function(X)
+    np.testing.assert_allclose(
+        SVM(**shape).fit(storage(X), y).decision_function(X), expected, atol=5e-3
+    )
+
+
 @pytest.mark.parametrize("probabilities", [False, True])
 @pytest.mark.parametrize("seen", [[1, 3], [0, 2, 4]])
 def test_a_class_that_never_occurs_scores_lowest(probabilities, seen):

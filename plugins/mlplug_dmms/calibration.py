@@ -46,8 +46,8 @@ def calibrate(
 
     def fit(label: int) -> tuple[np.ndarray | float, float]:
         if joint:
-            return fit_logistic(standard, targets[:, label])
-        (slope,), intercept = fit_logistic(
+            return fit_logistic(standard, targets[:, label])[:2]
+        (slope,), intercept, _ = fit_logistic(
             standard.take(columns=np.array([label])), targets[:, label]
         )
         return (slope, intercept) if slope > 0 else (0.0, logit(targets[:, label].mean()))

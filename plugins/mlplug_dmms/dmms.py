@@ -82,7 +82,7 @@ class DMMS(MultiLabelClassifier):
         scores = self._scores(offsets[~labelled])
         if self.decision == "cardinality":
             typical = scores if len(scores) > 1 else self._scores(held_out)
-            self.threshold_ = float(np.quantile(typical, 1 - known.mean()))
+            self.threshold_ = float(np.quantile(np.append(typical, [0, 1]), 1 - known.mean()))
         else:
             self.threshold_ = self.decision
         self.at_least_one_ = needs_a_label(self.at_least_one, known)

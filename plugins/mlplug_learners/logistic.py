@@ -35,6 +35,11 @@ class Logistic(SingleLabelClassifier):
     def traits(self) -> Traits:
         return Traits(weights=True)
 
+    @property
+    def n_iter_(self) -> int:
+        """The steps that the solver took. A single class takes none."""
+        return getattr(self.model_, "steps", 0)
+
     def train(self, features: Features, task: Task) -> "LogisticModel":
         features = features.take(columns=task.columns)
         seen = np.flatnonzero(np.bincount(task.classes))
@@ -43,7 +48,7 @@ class Logistic(SingleLabelClassifier):
         if len(seen) <= 2:  # Only the second class is scored: the first stays at 0.
             costs = self.C if task.weights is None else self.C * task.weights
             intercepts[seen] = 0
-            coefficients[:, seen[-1]], intercepts[seen[-1]] = fit_logistic(
+            coefficients[:, seen[-1]], intercepts[seen[-1]], steps = fit_logistic(
                 features, task.classes == seen[-1], costs, task.rows, self.max_iter, self.tol
             )
         else:
@@ -51,7 +56,8 @@ class Logistic(SingleLabelClassifier):
             with config_context(assume_finite=True, skip_parameter_validation=True):
                 solver.fit(features.take(task.rows).values, task.classes, task.weights)
             coefficients[:, seen], intercepts[seen] = solver.coef_.T, solver.intercept_
-        return LogisticModel(coefficients, intercepts, task.columns)
+            steps = int(solver.n_iter_[0])
+        return LogisticModel(coefficients, intercepts, task.columns, steps)
 
 
 @dataclass
@@ -61,6 +67,7 @@ class LogisticModel:
     coefficients: np.ndarray
     intercepts: np.ndarray
     columns: np.ndarray | None
+    steps: int
 
     def predict(self, features: Features) -> Outcome:
         logits = features.take(columns=self.columns).values @ self.coefficients + self.intercepts

@@ -25,6 +25,12 @@ class Rows(NamedTuple):
     width: int
 
 
+class Solution(NamedTuple):
+    coefficients: np.ndarray
+    intercept: float
+    steps: int
+
+
 def fit_logistic(
     features: Features,
     targets: np.ndarray,
@@ -32,13 +38,13 @@ def fit_logistic(
     rows: np.ndarray | None = None,
     max_iter: int = 100,
     tol: float = 1e-10,
-) -> tuple[np.ndarray, float]:
+) -> Solution:
     """The coefficients and the intercept that minimise ½‖w‖² + Σ cost · cross-entropy.
 
     Targets lie between 0 and 1. It stops when no slope exceeds `tol` times the total cost.
     """
     rows = np.arange(len(features)) if rows is None else rows
-    return _newton(
+    solution = _newton(
         features.prepared(_pack),
         np.array(rows, dtype=np.int64),
         np.array(targets, dtype=np.float64),
@@ -46,6 +52,7 @@ def fit_logistic(
         int(max_iter),
         float(tol),
     )
+    return Solution(*solution)
 
 
 def _pack(features: Features) -> Rows:
@@ -62,13 +69,15 @@ def _pack(features: Features) -> Rows:
 @kernel
 def _newton(
     X: Rows, rows: np.ndarray, targets: np.ndarray, costs: np.ndarray, max_iter: int, tol: float
-) -> tuple[np.ndarray, float]:
+) -> tuple[np.ndarray, float, int]:
     n = len(rows)
     positive = _inner(costs, targets)
     w, intercept = np.zeros(X.width), np.log((positive + 1e-9) / (costs.sum() - positive + 1e-9))
     logits, errors, curvatures = np.full(n, intercept), np.empty(n), np.empty(n)
     loss = _loss(logits, targets, costs)
-    for _ in range(max_iter):
+    steps = 0
+    while steps < max_iter:
+        steps += 1
         for i in range(n):
             p = 1.0 / (1.0 + np.exp(-logits[i]))
             errors[i], curvatures[i] = costs[i] * (p - targets[i]), costs[i] * max(p - p * p, 1e-16)
@@ -93,11 +102,11 @@ def _newton(
                 break
             length /= 2
             if length < 1e-10:  # Only rounding is left to gain.
-                return w, intercept
+                return w, intercept, steps
         w, logits, intercept, loss = moved, moved_logits, intercept + length * shift, new_loss
         if -promised <= 1e-20 * loss:
             break
-    return w, intercept
+    return w, intercept, steps
 
 
 @kernel

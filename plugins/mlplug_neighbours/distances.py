@@ -113,7 +113,7 @@ class Distances:
 
     def _in_layout(self, rows: Any) -> Any:
         if not self._is_sparse:
-            return np.require(rows.toarray() if sparse.issparse(rows) else rows, np.float64, "CW")
+            return _for_kernels(rows.toarray() if sparse.issparse(rows) else rows, np.float64)
         rows = sparse.csr_matrix(rows, dtype=np.float64)
         return rows if rows.has_sorted_indices else rows.sorted_indices()
 
@@ -122,8 +122,12 @@ def _flatten(rows: Any) -> kernels.Flat:
     values, *places = (
         (rows.data, rows.indices, rows.indptr) if sparse.issparse(rows) else (rows.ravel(), [], [])
     )
-    columns, starts = (np.require(part, np.int32, "CW") for part in places)
-    return kernels.Flat(np.require(values, np.float64, "CW"), columns, starts, rows.shape[1])
+    columns, starts = (_for_kernels(part, np.int32) for part in places)
+    return kernels.Flat(_for_kernels(values, np.float64), columns, starts, rows.shape[1])
+
+
+def _for_kernels(values: Any, dtype: type) -> np.ndarray:
+    return np.require(values, dtype, ["C", "W"])
 
 
 def _squared_norms(rows: Matrix) -> np.ndarray:

@@ -23,7 +23,7 @@ class MDDM(ClassNamePrefixFeaturesOutMixin, Transformer):
 
     The directions are the left singular vectors of Xᵀ(Y − mean), so there is at most one for
     each label. Unknown labels count for nothing. If nothing depends on the labels, the features
-    pass unchanged.
+    pass unchanged. A vector of classes counts as one label for each class.
 
     n_components: the most directions to keep; None for all.
     share: keep the fewest directions that hold this share of the dependence.
@@ -43,11 +43,13 @@ class MDDM(ClassNamePrefixFeaturesOutMixin, Transformer):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = tags.target_tags.multi_output = True
-        tags.target_tags.single_output = False
+        tags.target_tags.required = True
         return tags
 
     def _fit(self, features: Features, y: Any) -> None:
+        if np.asarray(y).ndim == 1:
+            classes, codes = np.unique(np.asarray(y), return_inverse=True)
+            y = np.where((classes == UNKNOWN)[codes, None], UNKNOWN, np.eye(len(classes))[codes])
         Y = read_labels(y, len(features))
         if (Y == UNKNOWN).all():
             raise DataError("every label is unknown: there is nothing to learn from")

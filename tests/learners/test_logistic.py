@@ -54,6 +54,6 @@ def test_a_feature_far_from_the_origin_does_no_harm():
 
 def test_a_soft_target_counts_as_two_weighted_rows():
     X, targets = made_up()[0], np.random.default_rng(0).random(120)
-    coefficients, intercept = fit_logistic(Features(X), targets)
+    coefficients, intercept, _ = fit_logistic(Features(X), targets)
     twice = exact().fit(np.vstack([X, X]), np.repeat([0, 1], 120), np.r_[1 - targets, targets])
     assert_allclose(expit(X @ coefficients + intercept), twice.predict_proba(X)[:, 1], atol=1e-8)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlplug.jit import kernel
+from mlplug.jit import inner_kernel, kernel
 
 # A squared distance this much smaller than the squared norms has lost too many digits.
 CANCELLATION = 1e-5
@@ -24,7 +24,7 @@ class Flat(NamedTuple):
     width: int
 
 
-@kernel
+@inner_kernel
 def _exact(a: Flat, i: int, b: Flat, j: int) -> float:
     """The squared distance between two rows of matrices that have the same layout."""
     total = 0.0
@@ -114,7 +114,7 @@ def select_nearest(
                         break
 
 
-@kernel
+@inner_kernel
 def _insert(rows: np.ndarray, distances: np.ndarray, row: int, distance: float) -> None:
     """Put a row into a sorted list, after its equals, and drop the last."""
     place = len(rows) - 1

@@ -34,6 +34,10 @@ def _load_once() -> None:
             loaders.getWekaPackageClassLoaderManager().addPackageToClassLoader(file(str(folder)))
         finally:
             manager.setPackageHome(home)
+        # Weka looks nested classes up in lists that it may have made before MEKA was there.
+        discovery = java_class("weka.core.ClassDiscovery")
+        discovery.clearClassCache()
+        discovery.clearCache()
 
 
 def bridge_class(name: str) -> Any:

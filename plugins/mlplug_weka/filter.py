@@ -49,7 +49,7 @@ class WekaFilter(Transformer):
     Frank, Hall and Witten (2016), The WEKA Workbench.
     """
 
-    command: str = "weka.filters.unsupervised.attribute.Discretize"
+    command: str = "weka.filters.unsupervised.attribute.Normalize"
     categorical: Categorical = None
     random_state: Seed = None
 

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from mlplug import DataError, MlplugError, RequirementError
-from mlplug_weka.requirements import INSTALL_JDK, JAVA, WEKA, java_program, weka_jars
+from mlplug_weka.requirements import INSTALL_JDK, JAVA, WEKA, java_library, java_program, weka_jars
 
 T = TypeVar("T")
 
@@ -129,7 +129,7 @@ def _netlib_logger() -> Any:
 
 def _launch(jpype: Any) -> None:
     try:
-        jpype.startJVM(*_FLAGS, convertStrings=True, interrupt=False)
+        jpype.startJVM(*_FLAGS, jvmpath=java_library(), convertStrings=True, interrupt=False)
     except (OSError, RuntimeError, ValueError) as error:
         raise RequirementError(
             f"{java_program('java')} did not start: {error}\n"

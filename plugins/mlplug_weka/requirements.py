@@ -31,6 +31,15 @@ def java_program(name: str) -> Path | None:
     return Path(found).resolve() if found else None
 
 
+def java_library() -> Path | None:
+    """The JVM of the Java that was found. JPype's own search does not follow the PATH."""
+    java = java_program("java")
+    if java is None:
+        return None
+    names = ("lib/server/libjvm.so", "lib/server/libjvm.dylib", "bin/server/jvm.dll")
+    return next((path for name in names if (path := java.parent.parent / name).exists()), None)
+
+
 def _find_weka() -> Finding:
     jars = weka_jars()
     if jars and find_spec("jpype"):

@@ -17,6 +17,7 @@ PRELUDE = """
 import numpy as np, mlplug
 X = np.random.default_rng(0).normal(size=(60, 4))
 Y = (X > 0).astype(int)
+BAGGING = "weka.classifier(command='weka.classifiers.meta.Bagging -W .J48')"
 def works(spec):
     assert (mlplug.make(spec).fit(X, Y).predict(X) == Y).mean() > 0.7
 """
@@ -39,9 +40,9 @@ def run(script, **options):
     [
         "import weka.core.jvm; weka.core.jvm.start()",
         "import jpype; jpype.startJVM()",
-        "mlplug.make('weka.j48').fit(X, Y[:, 0]); import weka.core.jvm; weka.core.jvm.start()",
+        "mlplug.make(BAGGING).fit(X, Y[:, 0]); import weka.core.jvm; weka.core.jvm.start()",
     ],
-    ids=["wrapper", "jpype", "weka.j48"],
+    ids=["wrapper", "jpype", "weka.classifier"],
 )
 def test_meka_works_whoever_started_java(opening):
     script = f"""
@@ -176,6 +177,10 @@ def test_without_java_methods_stay_listed_and_say_what_to_install(tmp_path):
 def test_without_the_wrapper_the_error_gives_the_pip_command():
     script = "import sys; sys.modules['weka'] = None; mlplug.make('weka.j48').fit(X, Y[:, 0])"
     assert 'pip install "python-weka-wrapper3' in run_python("-c", PRELUDE + script).stderr
+
+
+def test_pytest_leaves_faulthandler_alone_since_switching_it_crashes_java(pytestconfig):
+    assert pytestconfig.pluginmanager.is_blocked("faulthandler")
 
 
 def test_the_checks_import_neither_numpy_nor_jpype():

@@ -246,7 +246,9 @@ def test_the_mulan_wrapper_leaves_no_file_and_the_users_frame_as_it_was(tmp_path
 
 
 def test_a_grid_search_in_worker_processes_gives_what_one_process_gives():
-    steps = make_pipeline(WekaFilter(), MekaHOMER(random_state=1))
+    steps = make_pipeline(
+        WekaFilter("weka.filters.unsupervised.attribute.Discretize"), MekaHOMER(random_state=1)
+    )
     grid = {"mekahomer__k": [2, 3]}
     here, there = (
         GridSearchCV(steps, grid, scoring="f1_micro", cv=2, n_jobs=n_jobs, error_score="raise")

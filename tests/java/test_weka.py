@@ -216,9 +216,9 @@ def test_a_supervised_filter_learns_from_classes_or_label_sets(target):
 
 def test_sparse_input_stays_sparse_unless_the_output_is_nominal():
     values = sparse.csr_matrix(X.clip(0))
-    scaled = WekaFilter("weka.filters.unsupervised.attribute.Normalize").fit_transform(values)
+    scaled = WekaFilter().fit_transform(values)
     np.testing.assert_allclose(scaled.toarray(), X.clip(0) / X.max(axis=0))
-    steps = make_pipeline(WekaFilter(), J48())
+    steps = make_pipeline(WekaFilter("weka.filters.unsupervised.attribute.Discretize"), J48())
     dense = steps.fit(values.toarray(), y).predict_proba(values.toarray())
     assert (steps.fit(values, y).predict_proba(values) == dense).all()
     assert "= '(" in steps[-1].describe()

@@ -10,6 +10,8 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
 
+from mlplug import compiling
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -41,6 +43,12 @@ def inner_kernel(function: F) -> F:
 
 class _FolderCache(FunctionCache):
     """numba watches only a kernel's own file, and would keep stale copies of those it calls."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        cached = super().load_overload(sig, target_context)
+        if cached is None:
+            compiling.announce()
+        return cached
 
     def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
         folder = Path(self._py_func.__code__.co_filename).parent

@@ -13,6 +13,7 @@ import pluggy
 from mlplug import hooks
 from mlplug.errors import PluginError, SpecError
 from mlplug.hooks import Component, Role
+from mlplug.specs import WORDS
 
 # The first role of a kind is its default.
 ROLES: dict[str, tuple[Role, ...]] = {
@@ -106,6 +107,8 @@ def _entry(component: Component, kind: str, plugin: str) -> Entry:
     parts = component.name.split(".")
     if not all(part.isidentifier() and not keyword.iskeyword(part) for part in parts):
         raise PluginError(f"the name {component.name!r} is not made of identifiers")
+    if component.name in WORDS:
+        raise PluginError(f"the name {component.name!r} is a reserved word in specs")
     role = component.role or ROLES[kind][0]
     if role not in ROLES[kind]:
         raise PluginError(f"the role of {component.name} must be {' or '.join(ROLES[kind])}")

@@ -6,8 +6,10 @@ minmax | br(base=svm(C=10), n_jobs=-1)
 
 import ast
 import io
+import math
 import tokenize
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 from mlplug.errors import SpecError
@@ -15,7 +17,7 @@ from mlplug.errors import SpecError
 MAX_LENGTH = 20_000
 MAX_DEPTH = 20
 
-_WORDS = {"true": True, "false": False, "none": None, "null": None}
+WORDS = {"true": True, "false": False, "none": None, "null": None}
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,7 @@ def parse(text: str) -> Spec:
     try:
         source = f"({text.strip()}\n)"  # The brackets let a spec run over several lines.
         tokens = tokenize.generate_tokens(io.StringIO(source).readline)
-        if any(token.type == tokenize.COMMENT for token in tokens):
-            raise SpecError("'#' is not allowed outside quotes")
+        _check_tokens(list(tokens))
         spec = _value(ast.parse(source, mode="eval").body, depth=0)
         if not isinstance(spec, Spec):
             raise SpecError("it must start with a name")
@@ -61,18 +62,31 @@ def parse(text: str) -> Spec:
     return spec
 
 
+def _check_tokens(tokens: list[tokenize.TokenInfo]) -> None:
+    if any(token.type == tokenize.COMMENT for token in tokens):
+        raise SpecError("'#' is not allowed outside quotes")
+    steps = [1 if token.string == "(" else -1 for token in tokens if token.string in ("(", ")")]
+    if 0 in accumulate(steps[:-1]):  # It would close the bracket that `parse` has added.
+        raise SpecError("unmatched ')'")
+
+
 def _value(node: ast.expr, depth: int) -> Any:
     if depth > MAX_DEPTH:
         raise SpecError(f"it is nested more than {MAX_DEPTH} deep")
     match node:
+        case ast.Constant(value=math.inf):
+            raise SpecError("a number is too large")
         case ast.Constant(value=bool() | int() | float() | str() | None):
             return node.value
-        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as number)):
-            return -number
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=number)) if type(number) in (
+            int,
+            float,
+        ):
+            return -_value(node.operand, depth)
         case ast.List() | ast.Tuple():
             return [_value(item, depth + 1) for item in node.elts]
-        case ast.Name() if node.id in _WORDS:
-            return _WORDS[node.id]
+        case ast.Name() if node.id in WORDS:
+            return WORDS[node.id]
         case ast.Name() | ast.Attribute():
             return Call(_name(node))
         case ast.Call():

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from mlplug import compiling
 from mlplug.cli import commands
 from mlplug.errors import MlplugError
 
@@ -23,11 +24,16 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with compiling.watch(_say_compiling):
+                return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly on this one.
         except (MlplugError, OSError) as error:
             raise click.ClickException(str(error)) from error
+
+
+def _say_compiling() -> None:
+    click.echo("Compiling for this machine. It happens once: later runs start sooner.", err=True)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -15,22 +15,25 @@ def read_labels(Y: Any, n_rows: int | None = None) -> np.ndarray:
     if Y is None:
         raise DataError("this method requires y to be passed, but the target y is None")
     try:
+        if hasattr(Y, "iloc"):  # numpy cannot convert the NA of pandas' nullable types.
+            Y = Y.astype(np.float64)
         labels = np.asarray(Y.toarray() if sparse.issparse(Y) else Y)
         if labels.dtype.kind not in "biu":
             labels = labels.astype(np.float64)
             labels[np.isnan(labels)] = UNKNOWN
     except (TypeError, ValueError):
         raise DataError("Unknown label type: Y must be a matrix of 1, 0 and -1") from None
-    if labels.ndim != 2 or not labels.size:
-        raise DataError(f"Y must have one column for each label, not the shape {labels.shape}")
-    if n_rows is not None and len(labels) != n_rows:
-        raise DataError(f"X has {n_rows} rows, but Y has {len(labels)}")
     is_zero, is_one = labels == 0, labels == 1
     wrong = ~(is_zero | is_one | (labels == UNKNOWN))
     if wrong.any():
         raise DataError(
-            f"Unknown label type: Y holds {labels[wrong][0]}; a label is 1, 0, or -1 for unknown"
+            f"Unknown label type: Y holds {labels[wrong][0]}; a label is 1, 0, or -1 for unknown. "
+            "Only binary classification is supported: give each class a column of its own"
         )
+    if labels.ndim != 2 or not labels.size:
+        raise DataError(f"Y must have one column for each label, not the shape {labels.shape}")
+    if n_rows is not None and len(labels) != n_rows:
+        raise DataError(f"X has {n_rows} rows, but Y has {len(labels)}")
     if is_one.any() and not is_one.all() and not is_zero.any():
         raise DataError(
             "Y holds only -1 and +1, but -1 means unknown here. "
@@ -43,7 +46,10 @@ def read_weights(sample_weight: Any, n_rows: int) -> np.ndarray | None:
     """The row weights, or None if they are all 1."""
     if sample_weight is None:
         return None
-    weights = np.array(sample_weight, dtype=np.float64)
+    try:
+        weights = np.array(sample_weight, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise DataError("row weights must be numbers") from None
     if weights.shape != (n_rows,):
         raise DataError(f"sample_weight has the shape {weights.shape}, for {n_rows} rows")
     if not np.isfinite(weights).all() or (weights < 0).any():

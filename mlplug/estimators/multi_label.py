@@ -46,14 +46,16 @@ class MultiLabelClassifier(ClassifierMixin, Estimator):
             features, Y = features.take(rows), Y[rows]
             weights = None if weights is None else weights[rows]
         self.n_labels_ = Y.shape[1]
+        # As in scikit-learn, `predict` answers in the integer type that it was taught in.
+        dtype = y.dtype if isinstance(y, np.ndarray) and y.dtype.kind == "i" else Y.dtype
         # The one shape that suits both cross_val_predict and the roc_auc scorer.
-        self.classes_ = np.tile([0, 1], (self.n_labels_, 1))
+        self.classes_ = np.tile(np.array([0, 1], dtype), (self.n_labels_, 1))
         self._fit(features, Y, weights)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """An n × q matrix of 0 and 1."""
-        return self.predict_with_scores(X).labels
+        return self.predict_with_scores(X).labels.astype(self.classes_.dtype, copy=False)
 
     @available_if(lambda self: self.traits().probabilities)
     def predict_proba(self, X: Any) -> np.ndarray:

@@ -1,0 +1,48 @@
+"""What holds for transformers."""
+
+from contextlib import suppress
+
+import numpy as np
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
+
+from mlplug.errors import DataError
+from mlplug.estimators import UNKNOWN
+from mlplug.estimators.reading import read_training_features
+from mlplug.testing.inputs import with_colours
+from mlplug.testing.subject import Promises, Subject, differ, require, require_same
+
+CHECKS = Promises()
+
+
+@CHECKS.add()
+def fit_transform_is_fit_then_transform(subject: Subject) -> None:
+    X, Y = subject.data()
+    at_once = read_training_features(subject.new().fit_transform(X, Y), None).dense()
+    require_same(at_once, subject.answer(X, Y, X), "fit_transform differs", 1e-7)
+
+
+@CHECKS.add()
+def works_in_a_pipeline(subject: Subject) -> None:
+    X, Y = subject.data()
+    pipeline = make_pipeline(subject.new(), DecisionTreeClassifier(random_state=0)).fit(X, Y)
+    require(pipeline.predict(X).shape == Y.shape, "the next step cannot use its output")
+
+
+@CHECKS.add()
+def unknown_labels_are_not_negatives(subject: Subject) -> None:
+    X, Y = subject.data()
+    hidden = np.where(X[:, :1] > 0, UNKNOWN, Y)
+    as_zeros = subject.answer(X, np.maximum(hidden, 0))
+    if differ(as_zeros, subject.answer(X, Y)):  # It looks at the labels.
+        with suppress(DataError):
+            require(differ(subject.answer(X, hidden), as_zeros), "unknown is read as 0")
+
+
+@CHECKS.add(when=lambda subject: subject.traits.keeps_columns)
+def keeps_columns_trait_is_true(subject: Subject) -> None:
+    X, Y = subject.data()
+    given = with_colours(X, np.arange(len(X)) % 3) if subject.traits.nominal else X
+    output = read_training_features(subject.new().fit_transform(given, Y), None)
+    require(output.values.shape == given.shape, "it adds or drops columns")
+    require(not subject.traits.nominal or output.schema.n_values[-1], "nominal became numeric")

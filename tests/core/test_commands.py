@@ -1,0 +1,50 @@
+import pytest
+from click.testing import CliRunner
+
+from mlplug.cli.main import main
+from mlplug.parameters import declared
+from mlplug.registry import installed
+from support import run_python
+
+
+def output_of(*arguments, status=0):
+    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def test_list_shows_everything_or_one_kind():
+    assert {entry.name for entry in installed().entries()} <= set(output_of("list").split())
+    metrics = output_of("list", "metrics").split()
+    assert "jaccard" in metrics
+    assert "mlknn" not in metrics
+    assert "transformer" in output_of("list", "nonsense", status=2)
+
+
+@pytest.mark.parametrize("entry", installed().entries(), ids=lambda entry: entry.name)
+def test_info(entry):
+    page = output_of("info", entry.name)
+    assert entry.component.summary in page
+    assert entry.target.__doc__.splitlines()[0] in page
+    if entry.role != "metric":
+        assert all(f"\n  {name}" in page for name in declared(entry.target))
+
+
+def test_info_suggests_a_name():
+    assert "did you mean rakel" in output_of("info", "rakle", status=1)
+
+
+def test_doctor_reports_what_is_missing_without_failing(monkeypatch, tmp_path):
+    monkeypatch.setenv("MLPLUG_DATA", str(tmp_path / "absent"))
+    page = output_of("doctor")
+    assert "absent is not a folder" in page
+    assert all(need.name in page for need in installed()["meka.ecc"].component.requires)
+
+
+@pytest.mark.parametrize("arguments", [["list"], ["--help"], ["compare", "--help"]], ids=" ".join)
+def test_light_commands_import_nothing_heavy(arguments):
+    run = run_python("-X", "importtime", "-m", "mlplug", *arguments)
+    imported = {line.split("|")[-1].strip().split(".")[0] for line in run.stderr.splitlines()}
+    assert run.returncode == 0
+    assert "click" in imported
+    assert not imported & {"numpy", "numba", "sklearn", "pandas", "jpype", "weka"}

@@ -1,0 +1,37 @@
+import threading
+
+import joblib
+import pytest
+
+from mlplug.parallel import thread_count, thread_map
+
+
+@pytest.mark.parametrize("n_jobs", [1, 3, -1, None])
+def test_results_keep_their_order(n_jobs):
+    assert thread_map(str, iter(range(200)), n_jobs) == list(map(str, range(200)))
+    assert thread_map(str, [], n_jobs) == []
+
+
+def test_threads_run_together_and_an_inner_map_stays_on_its_thread():
+    all_three = threading.Barrier(3, timeout=60)
+
+    def inner_threads(_):
+        all_three.wait()
+        return set(thread_map(lambda _: threading.get_ident(), range(20), 3))
+
+    found = thread_map(inner_threads, range(3), 3)
+    assert [len(threads) for threads in found] == [1, 1, 1]
+    assert len(set.union(*found)) == 3
+
+
+@pytest.mark.parametrize("n_jobs", [1, 3])
+def test_an_error_reaches_the_caller(n_jobs):
+    with pytest.raises(ZeroDivisionError):
+        thread_map(lambda number: 1 / number, range(-50, 50), n_jobs)
+
+
+def test_thread_count(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "7")
+    assert [thread_count(n) for n in (None, 2, -1, -9999)] == [7, 2, joblib.cpu_count(), 1]
+    monkeypatch.delenv("OMP_NUM_THREADS")
+    assert thread_count(None) == joblib.cpu_count()

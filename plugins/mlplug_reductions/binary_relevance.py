@@ -44,9 +44,14 @@ class OnePerLabel:
         shape = len(self.models), len(features)
         labels, scores = np.empty(shape, np.int32), np.empty(shape)
         for label, model in enumerate(self.models):
-            outcome = model.predict(features)
-            labels[label], scores[label] = outcome.classes, outcome.scores[:, 1]
+            labels[label], scores[label] = predict_label(model, features)
         return Prediction(labels.T, scores.T)
+
+
+def predict_label(model: Model, features: Features) -> Prediction:
+    """One column from a binary model. Even odds count as yes, as they do in Mulan and MEKA."""
+    classes, scores = model.predict(features)
+    return Prediction(classes | (scores[:, 1] >= 0.5), scores[:, 1])
 
 
 def train_each_label(lesson: Lesson, n_jobs: int | None) -> OnePerLabel:

@@ -10,7 +10,7 @@ from mlplug import ParameterError
 from mlplug.estimators import Base, Categorical, Features, Model, Prediction, Traits
 from mlplug.parallel import thread_map
 from mlplug.parameters import Jobs, Seed, parameters
-from mlplug_reductions.binary_relevance import train_label
+from mlplug_reductions.binary_relevance import predict_label, train_label
 from mlplug_reductions.columns import LabelSlots, with_columns
 from mlplug_reductions.reduction import Lesson, Reduction
 
@@ -66,9 +66,8 @@ class Chain:
         labels, scores = np.empty(shape, np.int32), np.empty(shape)
         slots = LabelSlots(features, len(self.order))
         for label, link in zip(self.order.tolist(), self.links, strict=True):
-            outcome = link.predict(slots.features)
-            labels[label], scores[label] = outcome.classes, outcome.scores[:, 1]
-            slots.fill(label, outcome.classes)
+            labels[label], scores[label] = predict_label(link, slots.features)
+            slots.fill(label, labels[label])
         return Prediction(labels.T, scores.T)
 
 

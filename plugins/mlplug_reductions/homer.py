@@ -10,6 +10,7 @@ from mlplug.estimators import Base, Categorical, Features, Model, Prediction, Tr
 from mlplug.parallel import thread_map
 from mlplug.parameters import Jobs, Range, Seed, parameters
 from mlplug_clustering import balanced_groups
+from mlplug_reductions.binary_relevance import predict_label
 from mlplug_reductions.reduction import Lesson, Reduction
 
 
@@ -91,7 +92,7 @@ class Hierarchy:
         shape = self.n_labels, len(features)
         labels, scores = np.ones(shape, np.int64), np.full(shape, np.inf)
         for group, model in zip(self.groups, self.models, strict=True):
-            outcome = model.predict(features)
-            labels[group] &= outcome.classes
-            scores[group] = np.minimum(scores[group], outcome.scores[:, 1])
+            applies, score = predict_label(model, features)
+            labels[group] &= applies
+            scores[group] = np.minimum(scores[group], score)
         return Prediction(labels.T, scores.T)

@@ -119,7 +119,10 @@ def random_problem(seed):
     )
     switches = ["prune", "collapse", "raise_subtrees", "mdl", "actual_thresholds"]
     options = [f"{switch}=false" for switch in switches if rng.random() < 0.15]
-    options += [f"min_leaf={rng.choice([1, 2, 2, 5])}", f"confidence={rng.choice([0.05, 0.25, 0.5])}"]
+    options += [
+        f"min_leaf={rng.choice([1, 2, 2, 5])}",
+        f"confidence={rng.choice([0.05, 0.25, 0.5])}",
+    ]
     matrix = sparse.csr_matrix if rng.random() < 0.4 else np.array
     schema = Schema(np.array(n_values, dtype=np.int64))
     features, queries = Features(matrix(X[:n_rows]), schema), Features(matrix(X), schema)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sklearn.base import clone
+from sklearn.base import clone, is_classifier
 from sklearn.utils import get_tags
 
 from mlplug.errors import PluginError, SpecError
@@ -84,10 +84,15 @@ def _seeded_parts(estimator: Any) -> Iterator[Any]:
 def _check_is_multi_label(estimator: Any, name: str) -> None:
     last = steps_of(estimator)[-1]
     entry = entry_of(type(last))
-    if entry and entry.role == "single-label":
+    if entry and entry.role == "single-label" and not _takes_label_matrix(last):
         raise SpecError(f"{name} predicts one class: make it a base, as in br(base={name})")
     if not hasattr(last, "predict"):
         raise SpecError(f"{name} is not a classifier: see `mlplug list multi-label`")
+
+
+def _takes_label_matrix(classifier: Any) -> bool:
+    tags = get_tags(classifier)
+    return tags.target_tags.multi_output or getattr(tags.classifier_tags, "multi_label", False)
 
 
 def _for_each_label(estimator: Any) -> Any:
@@ -97,8 +102,6 @@ def _for_each_label(estimator: Any) -> Any:
     # Tags cannot be trusted for users' classes, nor for wrappers, which take what their base does.
     if package != "sklearn" or module.startswith(("multiclass", "model_selection")):
         return estimator
-    tags = get_tags(last)
-    classifies = tags.classifier_tags
-    if not classifies or classifies.multi_label or tags.target_tags.multi_output:
+    if not is_classifier(last) or _takes_label_matrix(last):
         return estimator
     return chain([*transformers, make("br").set_params(base=last)])

@@ -57,8 +57,9 @@ def _outcomes(fits: list[Fit], study: Study) -> Generator[tuple[Fit, Outcome], N
         if reason := next(filter(None, reasons), None):
             yield fit, Outcome("skipped", reason)
         else:
-            settings = fit.split, fit.seed, study.timeout, cloudpickle.dumps(there)
-            possible.append((fit, Job(pairing.data_key, *pairing.pickled, *settings)))
+            (estimator, steps), needs = pairing.pickled, cloudpickle.dumps(there)
+            job = Job(pairing.data_key, estimator, steps, fit.split, fit.seed, study.timeout, needs)
+            possible.append((fit, job))
     if possible:
         cores = thread_count(study.jobs)
         runner = (

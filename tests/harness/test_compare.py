@@ -144,6 +144,8 @@ def test_seeds_reach_nested_estimators_but_not_those_that_have_one():
 
 def test_a_single_label_estimator_is_fitted_for_each_label():
     assert read_method(LogisticRegression()).identity.spec.startswith("br(base=LogisticRegression(")
+    assert read_method("random_forest").identity.spec.startswith("random_forest(")
+    assert read_method(RandomForestClassifier()).label == "RandomForestClassifier()"
 
 
 @pytest.mark.parametrize(

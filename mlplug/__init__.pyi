@@ -13,3 +13,6 @@ from .hooks import Component as Component
 from .hooks import Finding as Finding
 from .hooks import Requirement as Requirement
 from .hooks import hookimpl as hookimpl
+from .models.fitting import fit as fit
+from .models.model import FittedModel as FittedModel
+from .models.model import load_model as load_model

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mlplug.data.options import Column
+from mlplug.data.table import number_text
 
 
 @dataclass(eq=False, repr=False)
@@ -74,6 +75,20 @@ class Dataset:
             features = ([*starmap(self.decode, enumerate(row.tolist()))] for row in dense)
         for row, labels in zip(features, self.Y, strict=True):
             yield row, [None if label < 0 else label for label in labels.tolist()]
+
+    def cells(self, name: str) -> list[Any]:
+        """A feature or one of the extras as a file shows it, with None where it is missing."""
+        if name not in self.feature_names:
+            return self.extras[name].tolist()
+        place = self.feature_names.index(name)
+        if hasattr(self.X, "iloc"):
+            values = self.X.iloc[:, place].tolist()
+        else:
+            column = self.X[:, [place]]
+            column = column.toarray() if hasattr(column, "toarray") else column
+            values = [self.decode(place, value) for value in column[:, 0].tolist()]
+        known = (None if value != value else value for value in values)
+        return [number_text(value) if isinstance(value, float) else value for value in known]
 
     def decode(self, column: int, value: float) -> float | str | None:
         """What a number in the matrix stands for."""

@@ -1,8 +1,14 @@
-"""Bytes and text from a file, within the limits."""
+"""Bytes and text from a file, within the limits; and files that are written whole."""
 
 import gzip
+import os
+import shutil
+import tempfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from mlplug.data import limits
 from mlplug.data.options import option
@@ -62,3 +68,37 @@ def _check_lines(text: str, path: Path) -> None:
             cause = f"the line is longer than the limit of {limits.LINE_BYTES:,} characters"
             raise DataError(cause, path, text.count("\n", 0, start) + 1)
         start = end + 1
+
+
+def check_target(path: Path) -> None:
+    """Refuse a place where no file can be put."""
+    folder = path.resolve().parent
+    if path.exists() and not path.is_file():
+        raise DataError("this is not an ordinary file, so it cannot be replaced", path)
+    if not folder.is_dir():
+        raise DataError("there is no such folder", path.parent)
+    if not os.access(path if path.exists() else folder, os.W_OK) or not os.access(folder, os.W_OK):
+        raise DataError("there is no permission to write here", path)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write, which takes the file's place and permissions only if all goes well."""
+    check_target(path)
+    target = path.resolve()
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as folder:
+        draft = Path(folder, path.name)
+        yield draft
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+@contextmanager
+def writing_text(path: Path) -> Iterator[TextIO]:
+    """A UTF-8 stream into a draft of the file. A name that ends in `.gz` is compressed."""
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    with replacing(path) as draft, opener(draft, "wt", encoding="utf-8", newline="") as stream:
+        yield stream

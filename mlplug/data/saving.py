@@ -1,8 +1,6 @@
 """Writes a data set as ARFF or CSV."""
 
-import gzip
 import logging
-import tempfile
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -10,7 +8,7 @@ from typing import TextIO
 
 from mlplug.data.arff.writer import write_arff
 from mlplug.data.dataset import Dataset
-from mlplug.data.files import split_name
+from mlplug.data.files import split_name, writing_text
 from mlplug.data.names import listing
 from mlplug.data.options import option
 from mlplug.data.safe_csv import write_csv
@@ -26,17 +24,11 @@ def save(data: Dataset, path: str | PathLike[str]) -> None:
     _, suffix = split_name(path)
     if suffix not in (".arff", ".csv"):
         raise DataError("the name must end in .arff or .csv, with or without .gz", path)
-    if not path.parent.is_dir():
-        raise DataError("there is no such folder", path.parent)
     if suffix == ".arff" and data.extras:
         left_out = listing(list(data.extras))
         logger.warning("%s: not written, since Weka would learn from them: %s.", path, left_out)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-        draft = Path(folder, path.name)
-        opener = gzip.open if path.suffix.lower() == ".gz" else open
-        with opener(draft, "wt", encoding="utf-8", newline="") as stream:
-            (write_arff if suffix == ".arff" else _write_table)(stream, _with_distinct_names(data))
-        draft.replace(path)
+    with writing_text(path) as stream:
+        (write_arff if suffix == ".arff" else _write_table)(stream, _with_distinct_names(data))
 
 
 def _with_distinct_names(data: Dataset) -> Dataset:

@@ -33,6 +33,8 @@ _FILTER = ";".join([*(f"!{name}" for name in _REFUSED.split()), *_ALLOWED.split(
 class Saved:
     """Holds a Java object in `value`. JPype's own objects fail to pickle, or lose their state."""
 
+    saveable = True
+
     def __init__(self, value: Any) -> None:
         self.value = value
 

@@ -5,11 +5,12 @@ import click
 
 import mlplug
 from mlplug.cli.data_options import data_options, split_option
+from mlplug.cli.outputs import OUTPUT_FILE, check_output
 
 
 @click.command()
 @click.argument("source", metavar="IN")
-@click.argument("target", metavar="OUT", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("target", metavar="OUT", type=OUTPUT_FILE)
 @split_option
 @data_options()
 def command(source: str, target: Path, split: Any, reading: dict[str, Any]) -> None:
@@ -20,9 +21,7 @@ def command(source: str, target: Path, split: Any, reading: dict[str, Any]) -> N
     from mlplug.data.names import Names
     from mlplug.data.saving import save
 
-    for path in map(Path, {source, reading.get("test", source)}):
-        if path.exists() and target.exists() and target.samefile(path):
-            raise click.UsageError("OUT would overwrite the input: give it another name.")
+    check_output(target, source, reading=reading)
     data = mlplug.load(source, split, **reading)
     extras = Names(list(data.extras), source)
     for pattern in reading.get("ignore", ()):

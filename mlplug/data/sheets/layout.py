@@ -59,7 +59,7 @@ def likely_header(rows: Sequence[Row]) -> int:
 
 
 def split_columns(rows: list[Row], file: str, options: Options) -> list[Cells]:
-    """The named columns of rows that all have content."""
+    """The named columns of rows, among which are no blank lines."""
     if not rows:
         raise DataError("there are no rows of data", file)
     if options.header_line == 0:
@@ -99,7 +99,7 @@ def split_columns(rows: list[Row], file: str, options: Options) -> list[Cells]:
 
 
 def _is_total(fields: list[Any]) -> bool:
-    first, *others = _names(list(filter(is_filled, fields)))
+    first, *others = _names(list(filter(is_filled, fields))) or [""]
     return bool(_TOTAL.fullmatch(first) and others) and all(map(is_number, others))
 
 

@@ -1,0 +1,4 @@
+"""Fitted models: a method with its preparation and its columns, and the file that keeps them."""
+
+DEFAULT_METHOD = "ecc"
+DEFAULT_SEED = 0

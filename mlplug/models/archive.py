@@ -1,0 +1,99 @@
+"""The model file: a zip of a readable header, the estimator's structure, and its arrays.
+
+Every later release must open every format. A change to the layout, or to the names or meaning of
+what estimators store, raises FORMAT and comes with a migration of the older nodes.
+"""
+
+import hashlib
+import json
+import platform
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from mlplug.data.files import check_expansion, replacing
+from mlplug.errors import DataError, MlplugError, PluginError
+from mlplug.models.packing import pack, unpack
+from mlplug.registry import installed
+
+FORMAT = 1
+HEADER, NODES, ARRAYS = "mlplug.json", "estimator.json", "arrays.bin"
+
+_LIBRARIES = ("mlplug", "numpy", "scipy", "scikit-learn", "numba", "pandas")
+
+
+def write(path: Path, header: dict[str, Any], estimator: Any) -> None:
+    """The file appears whole or not at all, and only once it has been read back."""
+    nodes, block = pack(estimator)
+    structure = json.dumps(nodes, separators=(",", ":")).encode()
+    members: dict[str, Any] = {NODES: structure, ARRAYS: block}
+    versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+    digests = {name: hashlib.sha256(content).hexdigest() for name, content in members.items()}
+    header = {"format": FORMAT, "written_by": versions, "sha256": digests} | header
+    with replacing(path) as draft:
+        with zipfile.ZipFile(draft, "w") as archive:
+            for name, content in (
+                {HEADER: json.dumps(header, indent=1).encode()} | members
+            ).items():
+                # ZipInfo's fixed date makes equal models equal files.
+                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, 1)
+        read(draft)
+
+
+def read(path: Path) -> tuple[dict[str, Any], Any]:
+    """The header and the estimator."""
+    with path.open("rb") as stream, faults_of(path), zipfile.ZipFile(stream) as archive:
+        header = json.loads(_member(archive, HEADER, path))
+        _check_format(header, path)
+        members = {name: _member(archive, name, path) for name in (NODES, ARRAYS)}
+        for name, content in members.items():
+            if hashlib.sha256(content).hexdigest() != header["sha256"][name]:
+                raise ValueError(f"{name} does not match its checksum")
+        _import_components(header["components"])
+        return header, unpack(json.loads(members[NODES]), bytearray(members.pop(ARRAYS)))
+
+
+@contextmanager
+def faults_of(path: Path) -> Iterator[None]:
+    """Whatever a bad file provokes becomes a DataError that names it."""
+    try:
+        yield
+    except PluginError as error:
+        raise DataError(str(error), path) from None
+    except (MlplugError, MemoryError):
+        raise
+    except Exception as error:
+        cause = f"this is not a model file, or it is damaged ({type(error).__name__}: {error})"
+        raise DataError(cause, path) from error
+
+
+def _member(archive: zipfile.ZipFile, name: str, path: Path) -> bytes:
+    info = archive.getinfo(name)
+    check_expansion(info.file_size, path)
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError(f"{name} is compressed in an unknown way")
+    with archive.open(info) as member:
+        return member.read(info.file_size)
+
+
+def _check_format(header: dict[str, Any], path: Path) -> None:
+    if header["format"] > FORMAT:
+        raise DataError(
+            f"this model has format {header['format']}, from mlplug "
+            f"{header['written_by']['mlplug']}, and mlplug {version('mlplug')} reads up to format "
+            f"{FORMAT}: upgrade mlplug",
+            path,
+        )
+
+
+def _import_components(components: dict[str, dict[str, str]]) -> None:
+    for name, origin in components.items():
+        if name not in installed():
+            lacks = f"this model needs {name}, from the plugin {origin['plugin']}: install that"
+            raise PluginError("\n".join([lacks, *installed().problems()]))
+        for requirement in installed()[name].component.requires:
+            requirement.demand()
+        _ = installed()[name].target

@@ -1,0 +1,69 @@
+"""`mlplug.fit`: a method with the preparation that the harness would give it."""
+
+from typing import Any
+
+import numpy as np
+
+from mlplug.data.dataset import Dataset
+from mlplug.data.loading import load
+from mlplug.errors import DataError, ParameterError
+from mlplug.estimators import UNKNOWN, traits_of, weight_arguments
+from mlplug.harness.fitting import obstacle
+from mlplug.harness.identity import identify
+from mlplug.harness.methods import read_method, set_seed
+from mlplug.harness.preparation import prepared
+from mlplug.harness.splits import Split
+from mlplug.models import DEFAULT_METHOD, DEFAULT_SEED
+from mlplug.models.model import FittedModel
+from mlplug.models.rows import form_of
+from mlplug.registry import installed
+
+
+def fit(
+    method: Any, data: Any, *, seed: int = DEFAULT_SEED, raw: bool = False, **options: Any
+) -> FittedModel:
+    """Fit a method, behind the encoding, imputing and scaling that it needs.
+
+    method: a spec, an estimator, or None for the default method.
+    data: a Dataset, or what `mlplug.load` takes, with its options.
+    seed: for each `random_state` that the method leaves open.
+    raw: leave out the scaling.
+
+    >>> model = fit("mlknn", "digits", split="train")
+    >>> model.predict("digits", split="test").shape
+    (599, 7)
+    """
+    chosen = read_method(DEFAULT_METHOD if method is None else method)
+    for requirement in chosen.identity.requires:
+        requirement.demand()
+    if not isinstance(data, Dataset):
+        data = load(data, **options)
+    elif options:
+        raise ParameterError(f"options such as {next(iter(options))} go with a file or a frame")
+    data = _training_rows(chosen.estimator, data)
+    estimator = prepared(chosen.estimator, data, raw, expect_missing=True)
+    set_seed(estimator, seed)
+    identity = identify(estimator)
+    weights = data.weights if (data.weights != 1).any() else None
+    estimator.fit(data.X, data.Y, **weight_arguments(estimator, weights))
+    components = {
+        name: {"plugin": installed()[name].plugin, "version": version}
+        for name, version in identity.versions.items()
+        if name in installed()
+    }
+    return FittedModel(
+        estimator, identity.spec, data.columns, list(data.label_names), form_of(data.X), components
+    )
+
+
+def _training_rows(estimator: Any, data: Dataset) -> Dataset:
+    """Rows with no known label shape only a semi-supervised method and its preparation."""
+    traits, is_labelled = traits_of(estimator), (data.Y != UNKNOWN).any(axis=1)
+    if not is_labelled.any():
+        raise DataError("no label is known, so there is nothing to learn from", data.name)
+    if not traits.semi_supervised and not is_labelled.all():
+        data = data.take(is_labelled)
+    everything = np.arange(len(data))
+    if cause := obstacle(traits, data, Split(everything, everything[:0], everything[:0])):
+        raise DataError(cause, data.name)
+    return data

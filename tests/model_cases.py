@@ -1,0 +1,76 @@
+"""Small made-up tables, and a quick spec for each registered component."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+import mlplug
+from mlplug.registry import installed
+from support import made_up, need
+
+STORED = Path(__file__).parent / "models" / "format-1"
+LABELS = ["news", "sport", "art", "food"]
+
+# Smaller than the defaults, where those make large files.
+_SMALL = {
+    "ecc": "ecc(members=3)",
+    "eps": "eps(members=3)",
+    "extra_trees": "extra_trees(n_estimators=2)",
+    "meka.ecc": "meka.ecc(n_members=2)",
+    "random_forest": "random_forest(n_estimators=2)",
+    "threshold": "threshold(base=br)",
+}
+_FURTHER = {
+    "svm-kernel": ("br(base=svm(kernel=rbf))", "mixed"),
+    "svm-margins": ("ecc(base=svm, members=2)", "sparse"),
+    "lift-c45": ("lift(base=c45)", "numeric"),
+    "smlt-c45": ("smlt(base=c45)", "numeric"),
+    "pipeline-base": ("br(base=standardize | logistic)", "numeric"),
+    "meka-python-base": ("meka.ecc(base=c45, n_members=2)", "mixed"),
+    "sparse-nominal": ("cc", "sparse"),
+    "sparse-neighbours": ("mlknn", "sparse"),
+    "text": ("br(base=logistic)", "text"),
+    "text-chains": ("ecc(members=2)", "text"),
+}
+
+
+def cases():
+    """By name: a spec, and the kind of table that it is fitted on."""
+    shapes = {"multi-label": "{}", "single-label": "br(base={})", "transformer": "{} | br"}
+    found = {}
+    for role, shape in shapes.items():
+        for entry in installed().entries(role):
+            spec = shape.format(_SMALL.get(entry.name, entry.name))
+            kind = "numeric" if role == "transformer" else "mixed"
+            found[entry.name] = spec, {"tfidf": "text", "onehot": "mixed"}.get(entry.name, kind)
+    return found | _FURTHER
+
+
+def need_all(spec):
+    for name in re.findall(r"[\w.]+", spec):
+        if name in installed():
+            need(name)
+
+
+def table(kind="mixed", rows=40, start=0):
+    """A frame of features and LABELS. Rows from another `start` follow the same law."""
+    X, Y = made_up(200, 4, len(LABELS))
+    frame = pd.DataFrame(X[:, :3].round(2), columns=["width", "height", "depth"])
+    if kind != "numeric":
+        frame["colour"] = np.array(["red", "green", "blue"])[np.digitize(X[:, 3], [-0.4, 0.4])]
+        frame.loc[::9, "height"] = np.nan
+    if kind == "text":
+        topics = (" ".join(np.array(LABELS)[row == 1]) for row in Y)
+        frame["title"] = [f"a few words about {topic} today" for topic in topics]
+    frame[LABELS] = Y
+    return frame[start : start + rows].reset_index(drop=True)
+
+
+def dataset(kind="mixed", rows=40):
+    data = mlplug.load(table(kind, rows), labels=LABELS)
+    if kind == "sparse":
+        data.X = sparse.csr_matrix(data.X.assign(colour=data.X["colour"].cat.codes).to_numpy())
+    return data

@@ -1,0 +1,283 @@
+"""What a model file may hold, and what happens to one that is damaged or holds more."""
+
+import hashlib
+import importlib
+import json
+import pickle
+import sys
+import zipfile
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.neighbors import KNeighborsClassifier
+
+import mlplug
+from mlplug.models.packing import pack, unpack
+from mlplug.registry import installed
+from model_cases import dataset, table
+from support import need
+
+PLUGIN = """
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mlplug import Component, hookimpl
+from mlplug.estimators import MultiLabelClassifier, Prediction
+from mlplug.parameters import parameters
+
+acts = []
+
+@hookimpl
+def mlplug_classifiers():
+    return [Component("prior", "outsider:Prior", "How often each label occurs")]
+
+class Shares(NamedTuple):
+    values: object
+
+@dataclass(slots=True)
+class Record:
+    shares: Shares
+    added_later: int = 3
+
+class Declared:
+    saveable = True
+    def __getstate__(self): return [self.cut]
+    def __setstate__(self, state): [self.cut] = state
+
+@parameters
+class Prior(MultiLabelClassifier):
+    def _fit(self, features, Y, weights):
+        self.record_, self.rule_ = Record(Shares(Y.mean(axis=0))), Declared()
+        self.rule_.cut = 0.4
+
+    def _predict(self, features):
+        scores = self.record_.shares.values[None].repeat(len(features), axis=0)
+        return Prediction(scores > self.rule_.cut, scores)
+
+def function(): acts.append("called")
+
+class Undeclared:
+    def __init__(self): acts.append("made")
+    def predict(self, X): acts.append("asked")
+
+@dataclass
+class Dropped:
+    def __del__(self): acts.append("dropped")
+
+@dataclass
+class Restored:
+    def __setstate__(self, state): acts.append("restored")
+
+@dataclass
+class Constructed:
+    def __post_init__(self): acts.append("constructed")
+    @property
+    def size(self): return 1
+    @size.setter
+    def size(self, value): acts.append("set")
+"""
+
+
+@pytest.fixture
+def outsider(tmp_path, monkeypatch):
+    (tmp_path / "outsider").mkdir()
+    (tmp_path / "outsider/__init__.py").write_text(PLUGIN)
+    (tmp_path / "outsider/script.py").write_text("import outsider; outsider.acts.append('run')")
+    monkeypatch.syspath_prepend(tmp_path)
+    plugin = importlib.import_module("outsider")
+    installed().register(plugin, "outsider")
+    yield plugin
+    installed.cache_clear()
+    del sys.modules["outsider"]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    mlplug.fit("br", dataset()).save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def rewrite(path, nodes=None, **header):
+    """Change a file, and keep its checksums right."""
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    changed = json.loads(members["mlplug.json"]) | header
+    if nodes is not None:
+        members["estimator.json"] = json.dumps(nodes).encode()
+        changed["sha256"]["estimator.json"] = hashlib.sha256(members["estimator.json"]).hexdigest()
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in (members | {"mlplug.json": json.dumps(changed)}).items():
+            archive.writestr(name, content)
+    return path
+
+
+def through_json(value):
+    nodes, block = pack(value)
+    return unpack(json.loads(json.dumps(nodes)), block)
+
+
+@pytest.mark.parametrize(
+    "array",
+    [
+        np.asfortranarray(np.arange(6.0).reshape(2, 3)),
+        np.arange(20, dtype=">i2")[::3],
+        np.empty((0, 4), dtype=bool),
+        np.array(7),
+        np.array(["é", "long"]),
+        np.array([["a", None], [1.5, "b"]], dtype=object),
+        np.ones(3, np.dtype([("a", "i1"), ("b", "f8", (2,))], align=True)),
+    ],
+)
+def test_arrays_keep_their_type_and_layout(array):
+    _, back = through_json([np.ones(3, np.int8), array])
+    np.testing.assert_array_equal(back, array, strict=True)
+    assert back.flags.writeable
+    assert back.flags.aligned
+    assert back.flags.fnc == array.flags.fnc
+    assert back.dtype.isalignedstruct == array.dtype.isalignedstruct
+
+
+def test_plain_values_keep_their_types_and_sharing():
+    shared = [2**70, float("inf"), "\ud800", None, True]
+    value = {(1, 2): shared, 3: shared, "rest": [{1}, frozenset(), range(2), b"\0", np.float32(2)]}
+    back = through_json(value)
+    assert repr(back) == repr(value)
+    assert back[1, 2] is back[3]
+    assert through_json(np.random.RandomState(3)).rand() == np.random.RandomState(3).rand()
+
+
+def test_a_value_that_holds_itself_is_refused():
+    loop = []
+    loop.append(loop)
+    with pytest.raises(mlplug.PluginError, match="holds itself"):
+        pack(loop)
+
+
+def test_the_header_says_what_wrote_the_file(saved):
+    header = json.loads(zipfile.Path(saved, "mlplug.json").read_text())
+    assert header["format"] == 1
+    assert header["written_by"]["numpy"] == np.__version__
+    assert header["components"]["c45"]["plugin"] == "mlplug_trees.plugin"
+
+
+def test_a_newer_format_is_refused(saved):
+    with pytest.raises(mlplug.DataError, match=r"format 2, from mlplug 9\.0.*upgrade"):
+        mlplug.load_model(rewrite(saved, format=2, written_by={"mlplug": "9.0"}))
+
+
+def test_a_missing_plugin_is_named(saved):
+    with pytest.raises(mlplug.DataError, match="needs rare, from the plugin mlplug_rare"):
+        mlplug.load_model(rewrite(saved, components={"rare": {"plugin": "mlplug_rare"}}))
+
+
+def test_damage_anywhere_is_refused_or_changes_nothing(saved):
+    whole, rows = saved.read_bytes(), dataset()
+    expected, refused = mlplug.load_model(saved).predict_frame(rows), 0
+    for place in range(0, len(whole), 13):
+        saved.write_bytes(whole[:place] + bytes([whole[place] ^ 4]) + whole[place + 1 :])
+        try:
+            assert mlplug.load_model(saved).predict_frame(rows).equals(expected)
+        except mlplug.DataError:
+            refused += 1
+    assert refused > 0.8 * len(whole) / 13
+    for content in (b"", whole[:-30], b"a,b\n1,2\n", pickle.dumps([1])):
+        saved.write_bytes(content)
+        with pytest.raises(mlplug.DataError, match="not a model file, or it is damaged"):
+            mlplug.load_model(saved)
+
+
+def test_a_changed_member_fails_its_checksum(saved):
+    with pytest.raises(mlplug.DataError, match="checksum"):
+        mlplug.load_model(rewrite(saved, sha256={"estimator.json": "0", "arrays.bin": "0"}))
+
+
+@pytest.mark.parametrize(
+    "nodes",
+    [
+        [["dtype", "O"], ["array", [0], 0, "C", 1]],
+        [["dtype", "<f8"], ["array", [0], 0, "C", 10**9]],
+        [["dtype", "<f8"], ["array", [0], -8, "C", 1]],
+        [["list", [5]]],
+        [["print", "hello"]],
+        [["dict"], ["instance", "mlplug_trees.tree:Tree", [0]]],
+    ],
+)
+def test_impossible_nodes_are_refused(saved, nodes):
+    with pytest.raises(mlplug.DataError, match="damaged"):
+        mlplug.load_model(rewrite(saved, nodes))
+
+
+def test_the_indices_of_a_sparse_matrix_are_checked():
+    matrix = sparse.csr_matrix(np.eye(3))
+    assert (through_json(matrix) != matrix).nnz == 0
+    matrix.indices[0] = 3
+    with pytest.raises(ValueError, match="must be < 3"):
+        through_json(matrix)
+
+
+def test_an_outside_plugin_saves_by_the_documented_rule(outsider, tmp_path):
+    model = mlplug.fit("prior", dataset())
+    model.save(tmp_path / "model")
+    loaded = mlplug.load_model(tmp_path / "model")
+    assert loaded.predict_frame(table()).equals(model.predict_frame(table()))
+    assert loaded.estimator[-1].record_.added_later == 3
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "builtins:print",
+        "collections:Counter",
+        "this:s",
+        "pstats:FunctionProfile",
+        "mlplug.hooks:Requirement",
+        "kfold",
+        "hamming_loss",
+        "outsider:function",
+        "outsider:function.__globals__",
+        "outsider:Component",
+        "outsider:Undeclared",
+        "outsider:Dropped",
+        "outsider:Restored",
+        "outsider.script:Anything",
+    ],
+)
+def test_other_types_are_refused_and_nothing_runs(outsider, saved, name, capsys):
+    with pytest.raises(mlplug.DataError, match="is not allowed in a model file"):
+        mlplug.load_model(rewrite(saved, [["dict"], ["instance", name, [0]]]))
+    assert outsider.acts == []
+    assert capsys.readouterr().out == ""
+
+
+def test_restoring_a_record_runs_none_of_its_code(outsider, saved):
+    rewrite(saved, [["dict", "size", 2], ["instance", "outsider:Constructed", [0]]])
+    assert isinstance(mlplug.load_model(saved).estimator, outsider.Constructed)
+    assert outsider.acts == []
+
+
+def test_java_state_is_read_under_the_filter(saved):
+    need("weka.j48")
+    from mlplug_weka.jvm import java_class
+
+    buffer = java_class("java.io.ByteArrayOutputStream")()
+    with java_class("java.io.ObjectOutputStream")(buffer) as stream:
+        stream.writeObject(java_class("java.util.PriorityQueue")())
+    nodes, block = pack({"java": bytes(buffer.toByteArray())})
+    nodes.append(["instance", "mlplug_weka.saving:Saved", [len(nodes) - 1]])
+    with pytest.raises(mlplug.MlplugError, match="Java class that is not allowed"):
+        unpack(nodes, block)
+
+
+def test_what_cannot_be_saved_leaves_the_old_file(saved):
+    old, foreign = saved.read_bytes(), mlplug.fit(KNeighborsClassifier(), dataset())
+    assert foreign.predict(table()).shape == (40, 4)
+    with pytest.raises(mlplug.PluginError, match="KNeighborsClassifier is not allowed"):
+        foreign.save(saved)
+    unreadable = mlplug.load_model(saved)
+    unreadable.estimator.matrix_ = sparse.csr_matrix(np.eye(2))
+    unreadable.estimator.matrix_.indices[0] = 5
+    with pytest.raises(mlplug.DataError):
+        unreadable.save(saved)
+    assert saved.read_bytes() == old
+    assert list(saved.parent.iterdir()) == [saved]

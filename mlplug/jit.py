@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar, cast, overload
 
 import numba
 from numba.core.caching import FunctionCache
@@ -38,7 +38,7 @@ def inner_kernel(function: F) -> F:
     It compiles sooner, and counts no references: threads that share arrays would queue for that.
     """
     options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(function, error_model="numpy", **options)
+    return cast(F, numba.njit(function, error_model="numpy", **options))
 
 
 class _FolderCache(FunctionCache):

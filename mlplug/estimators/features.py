@@ -100,9 +100,16 @@ class Features:
         return self.values.toarray() if self.is_sparse else self.values  # type: ignore[union-attr]
 
     def export(self) -> Any:
-        """The form for another estimator: the matrix, or a frame if it is dense and nominal."""
-        if self.is_sparse or not self.schema.n_values.any():
+        """The form for another estimator: the matrix, or a frame if it is dense and nominal.
+
+        A sparse matrix has no column types, so it tells the next step in an attribute.
+        """
+        if not self.schema.n_values.any():
             return self.values
+        if self.is_sparse:
+            marked = sparse.csr_matrix(self.values)
+            marked.categorical = {j: n for j, n in enumerate(self.schema.n_values.tolist()) if n}
+            return marked
         import pandas as pd
 
         columns = {

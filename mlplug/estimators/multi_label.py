@@ -41,13 +41,14 @@ class MultiLabelClassifier(ClassifierMixin, Estimator):
         features = self._read_training(X)
         Y = read_labels(y, len(features))
         weights = self._read_weights(sample_weight, len(Y))
-        rows = self._usable_rows(Y == UNKNOWN)
+        rows = self._usable_rows(Y == UNKNOWN, weights)
         if rows is not None:
             features, Y = features.take(rows), Y[rows]
             weights = None if weights is None else weights[rows]
         self.n_labels_ = Y.shape[1]
         # As in scikit-learn, `predict` answers in the integer type that it was taught in.
-        dtype = y.dtype if isinstance(y, np.ndarray) and y.dtype.kind == "i" else Y.dtype
+        given = np.asarray(y).dtype
+        dtype = given if given.kind == "i" else Y.dtype
         # The one shape that suits both cross_val_predict and the roc_auc scorer.
         self.classes_ = np.tile(np.array([0, 1], dtype), (self.n_labels_, 1))
         self._fit(features, Y, weights)
@@ -78,12 +79,13 @@ class MultiLabelClassifier(ClassifierMixin, Estimator):
         tags.classifier_tags.multi_label, tags.classifier_tags.multi_class = True, False
         return tags
 
-    def _usable_rows(self, unknown: np.ndarray) -> np.ndarray | None:
-        """The rows that this method can learn from, or None for all."""
+    def _usable_rows(self, unknown: np.ndarray, weights: np.ndarray | None) -> np.ndarray | None:
+        """The rows that this method can learn from, or None for all. A weight of 0 drops a row."""
         if not unknown.any():
-            return None
+            return None if weights is None or weights.all() else np.flatnonzero(weights)
         traits, unlabelled = self.traits(), unknown.all(axis=1)
-        if unlabelled.all():
+        teaches = ~unlabelled if weights is None else ~unlabelled & (weights > 0)
+        if not teaches.any():
             raise DataError("every label is unknown: there is nothing to learn from")
         partly = np.flatnonzero(unknown.any(axis=1) & ~unlabelled)
         if partly.size and not traits.partial_labels:
@@ -91,7 +93,8 @@ class MultiLabelClassifier(ClassifierMixin, Estimator):
                 f"{type(self).__name__} needs all the labels of a row or none, but row {partly[0]} "
                 f"(one of {partly.size}) has some unknown: drop such rows, or use br"
             )
-        return None if traits.semi_supervised else np.flatnonzero(~unlabelled)
+        usable = teaches | unlabelled if traits.semi_supervised else teaches
+        return None if usable.all() else np.flatnonzero(usable)
 
 
 def predict_with_scores(model: Any, X: Any) -> Prediction:

@@ -24,6 +24,8 @@ def read_training_features(X: Any, categorical: Categorical) -> Features:
         names, categories = None, {}
     values = _matrix(X, categories)
     declared = _declared_counts(categorical, values.shape[1], names)
+    if sparse.issparse(X):  # See `Features.export`.
+        declared |= getattr(X, "categorical", {})
     declared |= {column: max(len(listed), 1) for column, listed in categories.items()}
 
     schema = Schema(np.zeros(values.shape[1], dtype=np.int64), names, categories)

@@ -28,6 +28,9 @@ class SingleLabelClassifier(ClassifierMixin, Estimator):
             self._read_classes(y, len(features)), return_inverse=True
         )
         weights = self._read_weights(sample_weight, len(features))
+        if weights is not None and not weights.all():  # Such rows would still offer split points.
+            rows = np.flatnonzero(weights)
+            features, classes, weights = features.take(rows), classes[rows], weights[rows]
         seed = int(self._generator().integers(2**31)) if self.traits().randomised else 0
         task = Task(classes, len(self.classes_), weights=weights, seed=seed)
         self.model_ = BaseLearner(self).train(features, task)

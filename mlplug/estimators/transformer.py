@@ -11,7 +11,8 @@ from mlplug.estimators.features import Features
 class Transformer(TransformerMixin, Estimator):
     """A subclass writes `_fit` and `_transform`, and declares its `traits`.
 
-    Dense output with nominal columns leaves as a frame, so that the next step knows them.
+    Output with nominal columns leaves as a frame, or as a marked sparse matrix, so that the next
+    step knows them.
     """
 
     def _fit(self, features: Features, y: Any) -> None:

@@ -65,6 +65,12 @@ def labels_may_never_or_always_occur(subject: Subject) -> None:
 
 
 @CHECKS.add(when=_is_multi_label)
+def labels_may_be_identical(subject: Subject) -> None:
+    X, Y = subject.data()
+    _checked_prediction(subject, X, Y[:, [0] * 8 + [1, 2]])
+
+
+@CHECKS.add(when=_is_multi_label)
 def other_values_are_no_labels(subject: Subject) -> None:
     X, Y = subject.data()
     cases = {"-1 and +1": 2 * Y - 1, "0 and 2": 2 * Y, "only -1": np.full_like(Y, UNKNOWN)}

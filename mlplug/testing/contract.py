@@ -47,7 +47,8 @@ class Check:
 
     def _report_to(self, outcome: Future[None]) -> None:
         try:
-            outcome.set_result(self.run())
+            self.run()
+            outcome.set_result(None)
         except BaseException as error:
             outcome.set_exception(error)
 
@@ -64,6 +65,7 @@ def checks(component: Any, expected_failures: Mapping[str, str] | None = None) -
     else:
         title = getattr(component, "__name__", type(component).__name__)
     reasons = dict(expected_failures or {})
+    found: list[tuple[str, Callable[[], None]]]
     if isinstance(component, Metric):
         found = [(check.__name__, partial(check, component)) for check in metrics.CHECKS]
     else:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
+from mlplug.estimators import UNKNOWN
 from mlplug.parameters import allows, declared
 from mlplug.testing.subject import (
     CLEAR_ERRORS,
@@ -65,13 +66,14 @@ def inputs_are_left_unchanged(subject: Subject) -> None:
     X, y = subject.data()
     if subject.traits.missing:
         X[::7, 1] = np.nan
-    if subject.multi_label and subject.is_classifier:
-        y[::5] = -1
+    if subject.traits.semi_supervised:  # For others, dropping these rows would copy the rest.
+        y[::5] = UNKNOWN
     y = y.astype(np.int32)  # In the types that need no conversion, and so no copy.
     options = {"sample_weight": np.linspace(1, 2, len(X))} if subject.traits.weights else {}
-    for given in [X, sparse.csr_matrix(X)] if subject.traits.sparse else [X]:
+    thin = sparse.csr_matrix(X)
+    for given in [X, thin] if subject.traits.sparse else [X]:
         model = subject.new()
-        parts = [given.data, given.indices] if sparse.issparse(given) else [given]
+        parts = [X] if given is X else [thin.data, thin.indices]
         before = joblib.hash([parts, y, options, model.get_params()])
         subject.output(model.fit(given, y, **options), given)
         after = joblib.hash([parts, y, options, model.get_params()])

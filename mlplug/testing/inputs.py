@@ -97,8 +97,9 @@ def weights_trait_is_true(subject: Subject) -> None:
     require(differ(subject.answer(X, y, sample_weight=weights), plain), "it ignores row weights")
     require_same(subject.answer(X, y, sample_weight=np.ones(len(X))), plain, "1 is not neutral")
     weights[::3] = 0
-    output = subject.answer(X, y, sample_weight=weights)
-    require(np.isfinite(output).all(), "a weight of 0 gives NaN or infinity")
+    kept = weights > 0
+    expected = subject.answer(X[kept], y[kept], sample_weight=weights[kept])
+    require_same(subject.answer(X, y, sample_weight=weights), expected, "0 is not absence", 1e-5)
 
 
 @CHECKS.add()

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
-from mlplug.estimators import traits_of
+from mlplug.estimators import MultiLabelClassifier, traits_of
 
 
 def checks_for(estimator: Any) -> Iterator[tuple[str, Callable[[], None]]]:
@@ -34,6 +34,8 @@ def expected_failures(estimator: Any) -> dict[str, str]:
     if hasattr(estimator, "predict_proba") and traits_of(estimator).sparse:
         sparse_checks = "check_estimator_sparse_array", "check_estimator_sparse_matrix"
         reasons |= dict.fromkeys(sparse_checks, "it wants two probabilities for one label")
+    if isinstance(estimator, MultiLabelClassifier) and hasattr(estimator, "decision_function"):
+        reasons["check_classifier_multioutput"] = "it indexes classes_, which is q × 2, as a vector"
     return reasons
 
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import numpy as np
+from scipy import sparse
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
@@ -10,7 +11,7 @@ from mlplug.errors import DataError
 from mlplug.estimators import UNKNOWN
 from mlplug.estimators.reading import read_training_features
 from mlplug.testing.inputs import with_colours
-from mlplug.testing.subject import Promises, Subject, differ, require, require_same
+from mlplug.testing.subject import WIDTH, Promises, Subject, differ, require, require_same
 
 CHECKS = Promises()
 
@@ -29,14 +30,26 @@ def works_in_a_pipeline(subject: Subject) -> None:
     require(pipeline.predict(X).shape == Y.shape, "the next step cannot use its output")
 
 
+@CHECKS.add(when=lambda subject: subject.traits.sparse and subject.traits.nominal)
+def the_next_step_learns_which_columns_are_nominal(subject: Subject) -> None:
+    X, Y = subject.data()
+    X[:, -1] = np.arange(len(X)) % 3
+    dense, thin = (
+        read_training_features(subject.new(categorical=[WIDTH - 1]).fit_transform(given, Y), None)
+        for given in (X, sparse.csr_matrix(X))
+    )
+    require_same(thin.schema.n_values, dense.schema.n_values, "sparse output hides nominal columns")
+
+
 @CHECKS.add()
 def unknown_labels_are_not_negatives(subject: Subject) -> None:
     X, Y = subject.data()
-    hidden = np.where(X[:, :1] > 0, UNKNOWN, Y)
-    as_zeros = subject.answer(X, np.maximum(hidden, 0))
-    if differ(as_zeros, subject.answer(X, Y)):  # It looks at the labels.
+    Y = Y[:, :1]  # With one label, even a method that counts only the 1s has to look at the 0s.
+    hidden = np.where(X[:, :1] > 0.4, UNKNOWN, Y)
+    as_zeros = subject.answer(X, np.maximum(hidden, 0), X)
+    if differ(as_zeros, subject.answer(X, Y, X)):  # It looks at the labels.
         with suppress(DataError):
-            require(differ(subject.answer(X, hidden), as_zeros), "unknown is read as 0")
+            require(differ(subject.answer(X, hidden, X), as_zeros), "unknown is read as 0")
 
 
 @CHECKS.add(when=lambda subject: subject.traits.keeps_columns)

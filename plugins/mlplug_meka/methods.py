@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from mlplug.estimators import Base, Categorical
+from mlplug.estimators import Base, Categorical, Features, Prediction
 from mlplug.parameters import Count, Probability, Range, Seed, parameters
 from mlplug_meka.method import MekaMethod
 
@@ -79,6 +79,7 @@ class MekaHOMER(MekaMethod):
 
     MEKA's root learns only from rows that have a label, and so predicts some label for nearly
     every row. If there are rows with none, they get an extra label that is left out of the result.
+    Labels with identical columns are learnt as one, since MEKA's clustering may never end on them.
 
     Tsoumakas, Katakis and Vlahavas (2008), Effective and Efficient Multilabel Classification in
     Domains with Large Number of Labels.
@@ -94,6 +95,14 @@ class MekaHOMER(MekaMethod):
     def _command(self, n_labels: int, seed: int) -> str:
         options = f"-S {seed} -k {self.k} -ls {self.split} -t {self.threshold}"
         return f"{PACKAGE}.meta.HOMER {options} -W {PACKAGE}.BR"
+
+    def _fit(self, features: Features, Y: np.ndarray, weights: np.ndarray | None) -> None:
+        _, firsts, groups = np.unique(Y, axis=1, return_index=True, return_inverse=True)
+        distinct, self.columns_ = np.unique(firsts[groups.ravel()], return_inverse=True)
+        super()._fit(features, Y[:, distinct], weights)
+
+    def _predict(self, features: Features) -> Prediction:
+        return Prediction(*(part[:, self.columns_] for part in super()._predict(features)))
 
     def _needs_none_label(self, Y: np.ndarray) -> bool:
         return super()._needs_none_label(Y) or not Y.any(axis=1).all()

@@ -1,5 +1,6 @@
 """The supervised discretisers MLAIM and CAIM."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -44,10 +45,18 @@ class Discretiser(OneToOneFeatureMixin, Transformer):
                 raise DataError("every label is unknown: there is nothing to learn from")
             features, members = features.take(labelled), label_members(Y[labelled])
         intervals = Intervals.find(features, members, self.numerator, self.min_intervals)
-        self.intervals_ = intervals.keeping_zeros() if features.is_sparse else intervals
+        self.intervals_ = intervals.keeping_zeros()
+        # Codes start at the interval of 0. In a frame, their values still count from the lowest.
+        zero, sizes = self.intervals_.zero, np.diff(intervals.starts) + 1
+        shifted = [] if features.is_sparse else np.flatnonzero(zero).tolist()
+        self.categories_ = {j: np.roll(np.arange(sizes[j]), -zero[j]).tolist() for j in shifted}
 
     def _transform(self, features: Features) -> Features:
-        return self.intervals_.code(features)
+        coded = self.intervals_.code(features)
+        if not self.categories_:
+            return coded
+        categories = coded.schema.categories | self.categories_
+        return Features(coded.dense(), replace(coded.schema, categories=categories))
 
 
 def _class_members(y: np.ndarray, n_rows: int) -> sparse.csr_matrix:
@@ -74,8 +83,8 @@ class MLAIM(Discretiser):
     >>> MLAIM().fit([[1], [2], [3], [4], [5], [6], [7], [8]], Y).cuts_
     [array([3.5, 5.5])]
 
-    The result is a frame of categorical columns, or a sparse matrix of codes. A code is the number
-    of cuts below the value; after training on sparse data, codes start at the interval of 0.
+    The result is a frame of categorical columns, or a sparse matrix of codes. A category is the
+    number of cuts below the value; after training on sparse data, they start at the interval of 0.
 
     Qiao, Ma, Zhang and Yang, "Multi-label classification algorithm based on label dependency",
     2017. The formula is inferred from the paper's prose and tables, not quoted from it.

@@ -1,12 +1,16 @@
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
+import mlplug
 from mlplug import DataError, ParameterError
 from mlplug.estimators.labels import read_labels, read_weights
 from mlplug.estimators.reading import read_features, read_training_features
+from support import made_up
 
 
 def test_categories_are_mapped_by_value():
@@ -26,6 +30,15 @@ def test_an_undeclared_code_is_missing(categorical, form):
     given = form([[7.0, 7.0], [0, 2]])
     assert_array_equal(read_features(given, schema).dense(), [[7, np.nan], [0, 2]])
     assert given[0, 1] == 7
+
+
+def test_sparse_codes_stay_nominal_down_a_pipeline():
+    X, Y = made_up()
+    X[X < -1] = 0
+    spec = "mlaim | br(base=naive_bayes)"
+    expected = mlplug.make(spec).fit(X, Y).predict_proba(X)
+    for taught, asked in itertools.product([X, sparse.csr_matrix(X)], repeat=2):
+        assert mlplug.make(spec).fit(taught, Y).predict_proba(asked) == pytest.approx(expected)
 
 
 def test_repeated_sparse_entries_are_summed_in_a_copy():

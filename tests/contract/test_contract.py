@@ -1,0 +1,75 @@
+"""Every registered classifier, transformer and metric keeps the contract."""
+
+import pytest
+
+from mlplug.registry import installed
+from mlplug.testing import checks
+from support import need
+
+# Parameters that keep a method quick, and still take it through all its steps.
+SMALL = {
+    "bpmll": "hidden=8, epochs=30",
+    "ecc": "members=3",
+    "eme": "population=4, generations=2",
+    "eps": "members=3",
+    "extra_trees": "n_estimators=5",
+    "meka.ecc": "n_members=3",
+    "mls": "folds=3",
+    "random_forest": "n_estimators=5",
+    "threshold": "base=br, folds=3",
+}
+
+WEIGHTS = [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")]
+FRAMES = [
+    "check_estimators_pickle",
+    "check_fit_idempotent",
+    "check_pipeline_consistency",
+    "check_transformer_data_not_an_array",
+    "check_transformer_general",
+]
+
+# Methods, scikit-learn's checks that they cannot pass, and why. Those that no multi-label method
+# can pass are in mlplug.testing itself.
+EXPECTED_FAILURES = [
+    (
+        "br cc ecc eme eps homer lp mls ps rakel threshold tram extra_trees random_forest "
+        "meka.classifier meka.ecc meka.homer meka.rakel",
+        ["check_classifiers_multilabel_output_format_predict_proba"],
+        "it forbids scores of exactly 0 and 1, which pure leaves and unanimous votes give",
+    ),
+    (
+        "ecc eps random_forest",
+        WEIGHTS,
+        "rows are sampled, so one heavy row is drawn or left whole, unlike its copies",
+    ),
+    ("ps", WEIGHTS, "a set is pruned by its number of rows, whatever they weigh"),
+    ("threshold", WEIGHTS, "the copies of a row fall into several folds, a heavy row into one"),
+    ("lift", WEIGHTS, "the number of clusters follows the number of rows"),
+    (
+        "threshold tram",
+        ["check_classifier_multioutput"],
+        "it wants the labels above 0.5, but these learn where to cut",
+    ),
+    ("tritraining", ["check_classifiers_classes"], "it uses -1 as a class, which means unknown"),
+    ("caim mlaim", FRAMES, "it compares outputs by np.isclose, which refuses categorical columns"),
+]
+
+
+def all_checks():
+    for entry in installed().entries():
+        if entry.role != "protocol":
+            name = entry.name
+            spec = f"{name}({SMALL[name]})" if name in SMALL else name
+            reasons = {
+                check: reason
+                for methods, failing, reason in EXPECTED_FAILURES
+                for check in failing
+                if name in methods.split()
+            }
+            yield from checks(spec, reasons)
+
+
+@pytest.mark.parametrize("check", list(all_checks()), ids=str)
+def test_contract(check):
+    need(check.component)
+    check()

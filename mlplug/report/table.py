@@ -1,0 +1,93 @@
+"""A table that has no format yet, and its Markdown and LaTeX."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from mlplug.harness.table import _printable as printable
+
+
+@dataclass
+class Entry:
+    """text: as shown. value: in full, for CSV. shade: from 0 to 1, where 1 is best."""
+
+    text: str
+    value: float | None = None
+    deviation: str = ""
+    note: str = ""
+    mark: str = ""
+    best: bool = False
+    missing: bool = False
+    shade: float | None = None
+    link: str = ""
+
+
+@dataclass
+class Table:
+    """Its first column names the rows. `prose` is for tables of words, not figures."""
+
+    caption: str
+    header: list[str]
+    rows: list[list[Entry]]
+    prose: bool = False
+
+    def transposed(self, corner: str) -> "Table":
+        names, *columns = zip(*self.rows, strict=True)
+        rows = [[Entry(h), *column] for h, column in zip(self.header[1:], columns, strict=True)]
+        return replace(self, header=[corner, *(name.text for name in names)], rows=rows)
+
+
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    # After a row's end, these two would be read as its options.
+    | {"[": "{[}", "*": "{*}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}"}
+    | {"†": r"$^\dagger$", "‡": r"$^\ddagger$", "↑": r"$\uparrow$", "↓": r"$\downarrow$"}
+    | {"±": r"$\pm$", "α": r"$\alpha$", "χ": r"$\chi$", "²": "$^2$", "∞": r"$\infty$", "–": "--"}
+)
+
+
+def markdown_text(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", printable(text))
+
+
+def latex_text(text: str) -> str:
+    r"""
+    >>> print(latex_text("50% of a_b--c"))
+    50\% of a\_b-{}-c
+    """
+    return "-{}-".join(part.translate(_LATEX) for part in printable(text).split("--"))
+
+
+def to_markdown(table: Table) -> str:
+    rule = [":--", *[":--" if table.prose else "--:"] * (len(table.header) - 1)]
+    rows = [[_entry(entry, markdown_text, "**{}**") for entry in row] for row in table.rows]
+    lines = [f"| {' | '.join(row)} |" for row in [map(markdown_text, table.header), rule, *rows]]
+    return "\n".join([*lines, "", markdown_text(table.caption)])
+
+
+def to_latex(table: Table, name: str) -> str:
+    """A float that shrinks to the line's width if it must."""
+    rows = [[_entry(entry, latex_text, r"\textbf{{{}}}") for entry in row] for row in table.rows]
+    header, *body = (f"{' & '.join(row)} \\\\" for row in [map(latex_text, table.header), *rows])
+    lines = [
+        r"% Needs \usepackage{booktabs,graphicx}.",
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{latex_text(table.caption)}}}",
+        rf"\label{{tab:{name}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
+        *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
+        r"\end{tabular}}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _entry(entry: Entry, escape: Callable[[str], str], bold: str) -> str:
+    text = bold.format(escape(entry.text)) if entry.best else escape(entry.text)
+    deviation = f" ± {entry.deviation}" if entry.deviation else ""
+    return text + escape(entry.mark + deviation + (f" ({entry.note})" if entry.note else ""))

@@ -1,0 +1,154 @@
+"""Puts a report's parts together, and writes its files."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from mlplug.data.files import replacing, writing_text
+from mlplug.data.safe_csv import write_csv
+from mlplug.harness.results import Results
+from mlplug.harness.table import _counted as counted
+from mlplug.report import diagrams, result_tables, study_tables
+from mlplug.report.canvas import Picture, report_style, unprintable
+from mlplug.report.findings import Findings, MetricFindings, verdict
+from mlplug.report.table import Table, markdown_text, to_latex, to_markdown
+
+_log = logging.getLogger("mlplug.report")
+
+
+@dataclass
+class _Section:
+    metric: MetricFindings
+    table: Table
+    holm: Table | None
+    ranks: Picture | None
+    time: Picture | None
+
+
+def write_report(results: Results, folder: str | PathLike[str], alpha: float = 0.05) -> Path:
+    """Write report.html, report.md and the folder report/, and return the path of the first."""
+    findings, folder = Findings(results, alpha), Path(folder).expanduser()
+    with report_style():
+        sections = [_section(findings, metric) for metric in findings.metrics]
+        if lacking := unprintable("".join(findings.methods)):
+            _log.warning("No font here has %s: the PDF figures show boxes for them.", lacking)
+    parts: dict[str, Any] = {
+        "study": findings.study,
+        "facts": _facts(findings),
+        "sections": sections,
+        "ranks": result_tables.mean_ranks(findings),
+        "tests": result_tables.tests(findings),
+        "times": result_tables.times(findings),
+        "labels": {d.name: result_tables.labels(findings, d) for d in findings.study.datasets},
+        "failures": study_tables.failures(findings),
+        "datasets": study_tables.datasets(findings),
+        "methods": study_tables.methods(findings),
+        "versions": study_tables.versions(findings),
+    }
+    tables, figures = folder / "report" / "tables", folder / "report" / "figures"
+    for place in tables, figures:
+        place.mkdir(parents=True, exist_ok=True)
+    for name, key in {"mean-ranks": "ranks", "rank-tests": "tests", "run-times": "times"}.items():
+        _write_table(tables, name, parts[key])
+    for section in sections:
+        name = section.metric.name
+        _write_table(tables, name, section.table)
+        _write_table(tables, f"{name}-holm", section.holm)
+        for kind, picture in ("ranks", section.ranks), ("time", section.time):
+            _write(figures / f"{name}-{kind}.pdf", picture.pdf if picture else None)
+    _write_records(tables / "all-cells.csv", results)
+    header = ["dataset", "method", "metric", "mean", "deviation", "fits", "done", "cells"]
+    _write_csv(tables / "all-means.csv", header, _mean_rows(findings))
+    header = ["dataset", "label", "method", "share", "f1"]
+    _write_csv(tables / "per-label.csv", header, _label_rows(parts["labels"], findings.methods))
+    templates = _templates()
+    for name in "report.md", "report.html":
+        _write(folder / name, templates.get_template(f"{name}.jinja").render(parts).encode())
+    return folder / "report.html"
+
+
+def _section(findings: Findings, metric: MetricFindings) -> _Section:
+    return _Section(
+        metric,
+        result_tables.figures(findings, metric),
+        result_tables.holm(findings, metric),
+        diagrams.critical_difference(findings, metric),
+        diagrams.against_time(findings, metric),
+    )
+
+
+def _facts(findings: Findings) -> list[str]:
+    study, statuses = findings.study, Counter(cell.status for cell in findings.results.cells)
+    return [
+        counted(len(study.methods), "method"),
+        counted(len(study.datasets), "data set"),
+        ", ".join(dict.fromkeys(data.protocol for data in study.datasets)),
+        counted(len(study.seeds), "seed"),
+        f"{statuses['done']:,} of {counted(statuses.total(), 'cell')} done",
+        f"{study.convention} convention",
+    ]
+
+
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("mlplug.report"),
+        autoescape=jinja2.select_autoescape(["html.jinja"]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters |= {"verdict": verdict, "markdown": to_markdown, "text": markdown_text}
+    return templates
+
+
+def _mean_rows(findings: Findings) -> Iterator[list[Any]]:
+    for names, summary in findings.summaries.items():
+        counts = len(summary.done), len(summary.cells)
+        for metric in findings.study.metrics:
+            figures = summary.mean(metric), summary.deviation(metric), len(summary.values(metric))
+            yield [*names, metric, *figures, *counts]
+
+
+def _label_rows(tables: dict[str, Table], methods: list[str]) -> Iterator[list[Any]]:
+    for dataset, table in tables.items():
+        for label, share, *scores in table.rows:
+            for method, score in zip(methods, scores, strict=True):
+                yield [dataset, label.text, method, share.value, score.value]
+
+
+def _write_records(path: Path, results: Results) -> None:
+    frame = results.to_frame().assign(convention=results.study.convention)
+    _write_csv(path, frame.columns, frame.to_numpy().tolist())
+
+
+def _write_table(folder: Path, name: str, table: Table | None) -> None:
+    _write(folder / f"{name}.tex", to_latex(table, name).encode() if table else None)
+    if table is None:
+        _write(folder / f"{name}.csv", None)
+        return
+    rows = (
+        [e.text if e.value is None and not e.missing else e.value for e in row]
+        for row in table.rows
+    )
+    _write_csv(folder / f"{name}.csv", table.header, rows)
+
+
+def _write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+    with writing_text(path) as stream:
+        write_csv(stream, header, rows)
+
+
+def _write(path: Path, content: bytes | None) -> None:
+    """With no content, an earlier report's file goes: it would pass for this one's."""
+    if content is None:
+        path.unlink(missing_ok=True)
+        return
+    with replacing(path) as draft:
+        draft.write_bytes(content)

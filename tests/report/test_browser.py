@@ -1,0 +1,58 @@
+"""The page in a real browser."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from mlplug.report import write_report
+from report_studies import made_up_study, numbered
+
+MARKUP = "<i>a</i> & $b$"
+_OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+_MISPLACED_TEXT = """svg => {
+    const frame = svg.getBoundingClientRect();
+    const boxes = [...svg.querySelectorAll("text")].map(t => [t, t.getBoundingClientRect()]);
+    const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const inside = b => b.left >= frame.left && b.right <= frame.right
+        && b.top >= frame.top && b.bottom <= frame.bottom;
+    return boxes
+        .filter(([t, box]) => !inside(box) || boxes.some(([u, other]) => u != t && meet(box, other)))
+        .map(([t]) => t.textContent);
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        flags = [*_OFFLINE, "--disable-gpu", "--disable-quic", "--no-first-run"]
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+@pytest.mark.parametrize("methods", [2, 20])
+def test_the_page_is_whole_offline_and_legible(browser, tmp_path, methods):
+    names = [MARKUP, *numbered("a method", methods - 1)]
+    results = made_up_study(tmp_path, names, numbered("set", 8), labels=[MARKUP, "b"])
+    address = write_report(results, tmp_path).as_uri()
+    page, requests, complaints = browser.new_page(), [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.goto(address)
+
+    assert (requests, complaints) == ([address], [])
+    assert page.locator("i").count() == 0
+    assert page.locator("#ranks th").nth(1).inner_text() == MARKUP
+    assert [svg.evaluate(_MISPLACED_TEXT) for svg in page.locator("svg").all()] == [[]] * 4
+    for link in {a.get_attribute("href") for a in page.locator("a").all()}:
+        assert page.locator(link).count() == 1 if link[0] == "#" else (tmp_path / link).is_file()
+
+    page.click("#ranks >> text=macro_f1")
+    assert abs(page.locator("#metric-macro_f1").bounding_box()["y"]) < 2
+    page.click("#labels summary >> text=set 3")
+    assert page.locator("#labels details[open] tbody th").all_inner_texts() == [MARKUP, "b"]
+    for width in 1280, 400:
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width

@@ -1,0 +1,53 @@
+"""Stores of made-up results, of any size and with any names, for reports to be written from."""
+
+import itertools
+
+import numpy as np
+
+from mlplug.harness.records import Cell, DatasetRecord, MethodRecord, Outcome, StudyRecord, Truth
+from mlplug.harness.results import Results
+from mlplug.harness.store import Store
+
+METRICS = ["hamming_loss", "macro_f1"]
+
+
+def made_up_study(
+    folder, methods, datasets, labels="abcd", folds=2, seeds=1, metrics=METRICS, outcomes=()
+):
+    """Later methods are slower and better. `outcomes` replaces those of (dataset, method, fold)."""
+    rng, outcomes, shape = np.random.default_rng(0), dict(outcomes), (60, len(labels))
+    truths = {
+        f"{dataset}/{fold}": Truth(np.arange(60), rng.random(shape) < 0.3, np.ones(60))
+        for dataset in datasets
+        for fold in range(folds)
+    }
+    cells = [
+        Cell(dataset, method, fold, seed, "minmax", f"{dataset}/{fold}", str(key))
+        for key, (dataset, method, fold, seed) in enumerate(
+            itertools.product(datasets, methods, range(folds), range(seeds))
+        )
+    ]
+    study = StudyRecord(
+        datasets[0],
+        [MethodRecord(name, f"br(note={name!r})", {"br": "1"}) for name in methods],
+        [DatasetRecord(name, 120, 5, list(labels), "kfold", "0" * 64) for name in datasets],
+        list(range(seeds)),
+        metrics,
+        "sklearn",
+        raw=False,
+    )
+    with Store.for_writing(folder) as store:
+        store.save_study(study, cells, truths)
+        for cell in cells:
+            skill = methods.index(cell.method) / len(methods)
+            scores = truths[cell.split].Y + rng.normal(size=shape) * (0.6 - 0.3 * skill)
+            seconds = 10 ** (2 * skill - 2 + rng.random())
+            versions = '{"numpy": "2.0"}'
+            done = Outcome("done", None, "inductive", seconds, 0.01, versions, scores > 0.5, scores)
+            changes = outcomes.get((cell.dataset, cell.method, cell.fold), {})
+            store.save_outcome(cell.key, done._replace(**changes))
+    return Results.open(folder)
+
+
+def numbered(stem, count):
+    return [f"{stem} {n}" for n in range(count)]

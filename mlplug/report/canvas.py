@@ -50,15 +50,23 @@ def report_style() -> Iterator[None]:
 
 def unprintable(text: str) -> str:
     """The characters that no font at hand can draw."""
-    files = map(font_manager.findfont, font_manager.FontProperties().get_family())
+    files = map(font_manager.findfont, _print_font().get_family())
     known = {code for file in files for code in font_manager.get_font(file).get_charmap()}
     return "".join(sorted({c for c in printable(text) if ord(c) not in known}))
 
 
 @cache
 def text_width(text: str) -> float:
-    font = font_manager.FontProperties(size=SIZE)
-    return text_to_path.get_text_width_height_descent(printable(text), font, ismath=False)[0]
+    """On screen or in print, whichever is wider."""
+    measure = text_to_path.get_text_width_height_descent
+    fonts = font_manager.FontProperties(), _print_font()
+    return max(measure(printable(text), font, ismath=False)[0] for font in fonts)
+
+
+def _print_font() -> font_manager.FontProperties:
+    """STIX matches a paper's Times, and is much quicker to embed than DejaVu Sans."""
+    fallbacks = font_manager.FontProperties().get_family()
+    return font_manager.FontProperties(family=["STIXGeneral", *fallbacks], size=SIZE + 1)
 
 
 class Canvas:
@@ -100,6 +108,8 @@ class Canvas:
         # Without dates, the same results give the same files.
         blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         self._figure.savefig(svg, format="svg", metadata=blank)
+        for text in self._figure.texts:
+            text.set_fontproperties(_print_font())
         self._figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         element = svg.getvalue()[svg.getvalue().index("<svg") :]
         # Every figure has the same ids, and one page holds them all.

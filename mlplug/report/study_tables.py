@@ -37,7 +37,7 @@ def methods(findings: Findings) -> Table:
         own = {name: findings.summaries[name, method.label] for name in findings.datasets}
         settings = {name: s.done[0].setting or "" for name, s in own.items() if s.done}
         steps = {name: s.cells[0].preparation or "none" for name, s in own.items()}
-        versions = ", ".join(f"{part} {version}" for part, version in method.versions.items())
+        versions = ", ".join(f"{part}@{version}" for part, version in method.versions.items())
         rows.append([method.label, method.spec, _grouped(settings), _grouped(steps), versions])
     caption = (
         "An inductive method never saw the test rows; a transductive one saw them unlabelled. "

@@ -31,6 +31,11 @@ class Table:
     rows: list[list[Entry]]
     prose: bool = False
 
+    @property
+    def wide(self) -> bool:
+        """Whether its headings must be turned on end."""
+        return len(self.header) > 14
+
     def transposed(self, corner: str) -> "Table":
         names, *columns = zip(*self.rows, strict=True)
         rows = [[Entry(h), *column] for h, column in zip(self.header[1:], columns, strict=True)]
@@ -71,13 +76,16 @@ def to_markdown(table: Table) -> str:
 def to_latex(table: Table, name: str) -> str:
     """A float that shrinks to the line's width if it must."""
     rows = [[_entry(entry, latex_text, r"\textbf{{{}}}") for entry in row] for row in table.rows]
-    header, *body = (f"{' & '.join(row)} \\\\" for row in [map(latex_text, table.header), *rows])
+    corner, *names = map(latex_text, table.header)
+    names = [rf"\rotatebox{{90}}{{{name}}}" if table.wide else name for name in names]
+    header, *body = (f"{' & '.join(row)} \\\\" for row in [[corner, *names], *rows])
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}.",
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{latex_text(table.caption)}}}",
         rf"\label{{tab:{name}}}",
+        r"\smallskip\setlength{\tabcolsep}{3pt}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
         *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),

@@ -13,11 +13,12 @@ _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--
 _MISPLACED_TEXT = """svg => {
     const frame = svg.getBoundingClientRect();
     const boxes = [...svg.querySelectorAll("text")].map(t => [t, t.getBoundingClientRect()]);
-    const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const meet = (a, b) =>
+        a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
     const inside = b => b.left >= frame.left && b.right <= frame.right
         && b.top >= frame.top && b.bottom <= frame.bottom;
     return boxes
-        .filter(([t, box]) => !inside(box) || boxes.some(([u, other]) => u != t && meet(box, other)))
+        .filter(([t, a]) => !inside(a) || boxes.some(([u, b]) => u != t && meet(a, b)))
         .map(([t]) => t.textContent);
 }"""
 

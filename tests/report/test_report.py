@@ -101,6 +101,13 @@ def test_markdown_shows_a_name_as_it_is(name):
     assert [(token.type, token.content) for token in line.children] == [("text", name)]
 
 
+def test_a_character_that_no_font_has_is_told_once(tmp_path, caplog, recwarn):
+    write_report(made_up_study(tmp_path, ["é\U00013000", "b"], ["x"]), tmp_path)
+    [message] = caplog.messages
+    assert "has \U00013000:" in message
+    assert not recwarn
+
+
 def test_latex_reads_no_command_in_a_name():
     assert latex_text(r"[1]\input{x}#&") == r"{[}1]\textbackslash{}input\{x\}\#\&"
 

@@ -27,9 +27,15 @@ class Transformer(TransformerMixin, Estimator):
         return self
 
     def transform(self, X: Any) -> Any:
-        return self._transform(self._read(X)).export()
+        return self.transform_features(self._read(X)).export()
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
-        features = self._read_training(X)
+        return self.fit_transform_features(self._read_training(X), y).export()
+
+    def transform_features(self, features: Features) -> Features:
+        """`transform` for a method that holds this step, and has checked its input already."""
+        return self._transform(features)
+
+    def fit_transform_features(self, features: Features, y: Any = None) -> Features:
         self._fit(features, y)
-        return self._transform(features).export()
+        return self._transform(features)

@@ -23,9 +23,9 @@ def render(study: StudyRecord, summaries: list[Summary], metrics: list[str] | No
         own = [summary for summary in summaries if summary.dataset == data.name]
         splits = len(own[0].cells) // len(study.seeds)
         lines.append(
-            f"{_printable(data.name)}: {data.rows:,} rows, {len(data.label_names)} labels; "
-            f"{_counted(splits, 'split')} by {data.protocol.partition('(')[0]}, "
-            f"{_counted(len(study.seeds), 'seed')}"
+            f"{printable(data.name)}: {data.rows:,} rows, {len(data.label_names)} labels; "
+            f"{counted(splits, 'split')} by {data.protocol.partition('(')[0]}, "
+            f"{counted(len(study.seeds), 'seed')}"
         )
         lines += _aligned([["method", *metrics, "fit", "notes"], *(_row(s, metrics) for s in own)])
         lines += [*(problem for summary in own for problem in _problems(summary)), ""]
@@ -41,15 +41,15 @@ def _row(summary: Summary, metrics: list[str]) -> list[str]:
         notes.append("transductive")
     if done and done[0].preparation:
         notes.append(f"after {done[0].preparation}")
-    time = _duration(statistics.median(summary.values("fit_seconds"))) if done else "-"
+    time = duration(statistics.median(summary.values("fit_seconds"))) if done else "-"
     figures = [_figure(summary.mean(name), summary.deviation(name)) for name in metrics]
-    return [_printable(summary.method), *figures, time, "; ".join(notes)]
+    return [printable(summary.method), *figures, time, "; ".join(notes)]
 
 
 def _problems(summary: Summary) -> Iterator[str]:
     reasons = Counter((cell.status, cell.reason) for cell in summary.cells if cell.status != "done")
     for (status, reason), count in reasons.items():
-        yield _printable(f"  {summary.method}, {_counted(count, 'cell')} {status}: {reason}")
+        yield printable(f"  {summary.method}, {counted(count, 'cell')} {status}: {reason}")
 
 
 def _aligned(rows: list[list[str]]) -> list[str]:
@@ -71,14 +71,14 @@ def _figure(mean: float, deviation: float) -> str:
     return f"{mean:.3f}" if math.isnan(deviation) else f"{mean:.3f} ± {deviation:.3f}"
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:,.1f} s"
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Names come from users' files, and must not steer a terminal."""
     return "".join(character if character.isprintable() else " " for character in text)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlplug.harness.records import DatasetRecord
 from mlplug.harness.results import Summary
-from mlplug.harness.table import _duration as duration
+from mlplug.harness.table import duration as duration
 from mlplug.ranks import Ranking
 from mlplug.report.findings import TRANSDUCTIVE, WORSE, Findings, MetricFindings, p_value
 from mlplug.report.table import Entry, Table

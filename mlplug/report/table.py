@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from mlplug.harness.table import _printable as printable
+from mlplug.harness.table import printable as printable
 
 
 @dataclass

@@ -13,7 +13,7 @@ import jinja2
 from mlplug.data.files import replacing, writing_text
 from mlplug.data.safe_csv import write_csv
 from mlplug.harness.results import Results
-from mlplug.harness.table import _counted as counted
+from mlplug.harness.table import counted as counted
 from mlplug.report import diagrams, result_tables, study_tables
 from mlplug.report.canvas import Picture, report_style, unprintable
 from mlplug.report.findings import Findings, MetricFindings, verdict

@@ -1,1 +1,2 @@
 from .eme import EME as EME
+from .lpforest import LPForest as LPForest

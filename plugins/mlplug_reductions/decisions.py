@@ -38,18 +38,26 @@ def decision_metric(name: str) -> Metric:
 
 
 def tune(
-    rule: Rule, metric: Metric, Y: np.ndarray, scores: np.ndarray, weights: np.ndarray | None
+    rule: Rule,
+    metric: Metric,
+    Y: np.ndarray,
+    scores: np.ndarray,
+    weights: np.ndarray | None,
+    top_k: int = 0,
 ) -> Decision:
+    """With cuts, `top_k` is how many labels each row gets in any case."""
     if rule == "top_k":
         most = min(Y.shape[1], int((Y == 1).sum(axis=1).max()))
         return best_of([Decision(top_k=k) for k in range(most + 1)], metric, Y, scores, weights)
-    common = best_of([Decision(cut) for cut in cuts_of(Y, scores)], metric, Y, scores, weights)
+    common = best_of(
+        [Decision(cut, top_k) for cut in cuts_of(Y, scores)], metric, Y, scores, weights
+    )
     if rule == "cut":
         return common
     cuts = np.full(Y.shape[1], common.cuts)
     for label in np.flatnonzero((Y == 1).sum(axis=0) >= _ENOUGH_POSITIVES):
         cuts[label] = tune("cut", metric, Y[:, [label]], scores[:, [label]], weights).cuts
-    return Decision(cuts)
+    return Decision(cuts, top_k)
 
 
 def cuts_of(Y: np.ndarray, scores: np.ndarray) -> list[float]:

@@ -91,7 +91,7 @@ def number_sets(Y: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarr
         for row in range(len(Y)):
             numbers[row] = renumbered[numbers[row]]
 
-    sets = np.empty((n_sets, len(labels)), np.bool_)
+    sets = np.zeros((max(n_sets, 1), len(labels)), np.bool_)  # Without rows, the empty set.
     for number in range(n_sets):
         for place, label in enumerate(labels):
             sets[number, place] = Y[example[number], label]

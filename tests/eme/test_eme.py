@@ -3,12 +3,12 @@ from math import comb
 import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier
-from support import benchmark, given_split_metrics, made_up, need
 
 import mlplug
 from mlplug import ParameterError
 from mlplug_eme import EME, members
 from mlplug_eme.evolution import cross, label_affinity, mutate, select
+from support import benchmark, given_split_metrics, made_up, need
 
 PAPER, LATER = "", "fitness=f1, vote=confidence, "
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from support import benchmark, given_split_metrics, java_peers
 
 import mlplug
 from mlplug.estimators.reading import read_features
+from support import benchmark, given_split_metrics, java_peers
 
 SETS = ["emotions", "flags", "yeast", "scene", "medical", "birds", "genbase"]
 METRICS = ["hamming_loss", "subset_accuracy", "example_f1", "micro_f1", "macro_f1"]

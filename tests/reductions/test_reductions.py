@@ -5,7 +5,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multioutput import ClassifierChain as SklearnChain
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.svm import LinearSVC
-from support import made_up, need
 
 import mlplug
 from mlplug import ParameterError
@@ -21,6 +20,7 @@ from mlplug_reductions import (
 from mlplug_reductions.powerset import number_sets
 from mlplug_reductions.pruned_sets import train_pruned_sets
 from mlplug_reductions.reduction import Lesson
+from support import made_up, need
 
 METHODS = ["br", "lp", "ps", "cc", "ecc", "eps", "rakel", "mls", "homer"]
 

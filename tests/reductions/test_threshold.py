@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from support import given_split_metrics, made_up
 
 import mlplug
 from mlplug import ParameterError
 from mlplug.evaluation import get_metric
 from mlplug_reductions import Threshold
 from mlplug_reductions.decisions import tune
+from support import given_split_metrics, made_up
 
 
 def planted(cuts):

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from support import made_up
 
 from mlplug import DataError
 from mlplug.estimators import Features, Task
 from mlplug.jit import kernel
 from mlplug_trees import C45, arithmetic, prepare
+from support import made_up
 
 
 def test_phi_has_full_precision():

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from scipy import sparse
-from support import benchmark, need
 
 import mlplug
 from mlplug.estimators import Features, Schema, Task
 from mlplug.estimators.reading import read_training_features
+from support import benchmark, need
 
 
 @pytest.fixture(autouse=True)

@@ -1,0 +1,130 @@
+"""The projection forest."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from scipy.optimize import nnls
+
+from mlplug.estimators import UNKNOWN, Base, Categorical, Features, Prediction, Traits
+from mlplug.evaluation import get_metric
+from mlplug.parameters import Count, Jobs, Range, Seed, Share, parameters
+from mlplug_eme.projections import grow_projections
+from mlplug_eme.smoother import Smoother, train_smoother
+from mlplug_reductions.committee import Committee
+from mlplug_reductions.decisions import Decision, best_of, tune
+from mlplug_reductions.reduction import Lesson, Reduction
+
+# Just under even odds, Hamming loss has hardly begun to rise, while F1 already has.
+_CUT = 0.425
+# If this share of the training rows has a label, every row gets at least its best one.
+_NEARLY_ALL = 0.99
+# The pull toward an even blend, in squared errors. It matters only with very few rows.
+_PULL = 1.0
+
+
+@parameters
+class LPForest(Reduction):
+    """Projection forest: EME's members, bagged instead of evolved, and blended with a smoother.
+
+    Each round deals the labels into small subsets and trains a label powerset for each, on a
+    sample of the rows and of the features. Kernel ridge regression adds what axis-parallel trees
+    miss. Their out-of-bag scores set the blend of the two, and the decisions.
+
+    base: any single-label classifier. Leaves of one row let the default learn the rarest labels.
+    rounds: the number of voters for each label.
+    k: the most labels in a subset.
+    sample: the share of the rows in a round.
+    feature_share: the share of the features for a member.
+    smoother_rows: the most training rows that the smoother uses, and so keeps; 0 for no smoother.
+    metric: the metric to set the decisions for; None for a balance of all.
+
+    After `fit`, `oob_scores_` has out-of-bag scores for the labelled training rows, and
+    `model_.blend` the weights of the trees and of the smoother.
+
+    >>> import mlplug
+    >>> train, test = mlplug.load("digits", "train"), mlplug.load("digits", "test")
+    >>> round(LPForest(random_state=0).fit(train.X, train.Y).score(test.X, test.Y), 2)
+    0.9
+
+    This method is mlplug's own.
+    """
+
+    base: Base = "c45(min_leaf=1)"
+    rounds: Count = 50
+    k: Count = 3
+    sample: Annotated[float, Range(above=0, below=1)] = 0.75
+    feature_share: Share = 0.7
+    smoother_rows: Annotated[int, Range(at_least=0, at_most=20_000)] = 4000
+    metric: str | None = None
+    categorical: Categorical = None
+    random_state: Seed = None
+    n_jobs: Jobs = None
+
+    def traits(self) -> Traits:
+        return super().traits().but(randomised=True, probabilities=True, partial_labels=True)
+
+    def _learn(self, lesson: Lesson, rng: np.random.Generator) -> "Blend":
+        metric = None if self.metric is None else get_metric(self.metric)
+        Y, weights = lesson.Y, np.ones(len(lesson.Y)) if lesson.weights is None else lesson.weights
+        counted = (Y != UNKNOWN) * weights[:, None]
+        priors = (counted * (Y == 1)).sum(axis=0) / np.maximum(counted.sum(axis=0), 1e-300)
+        targets = (Y - priors) * (Y != UNKNOWN)
+
+        trees, out_of_bag = grow_projections(
+            lesson,
+            rng,
+            rounds=self.rounds,
+            k=self.k,
+            sample=self.sample,
+            feature_share=self.feature_share,
+            n_jobs=self.n_jobs,
+        )
+        smoother, parts = None, [np.nan_to_num(out_of_bag - priors)]
+        if self.smoother_rows:
+            smoother, left_out = train_smoother(
+                lesson.features, targets, weights, self.smoother_rows, rng, self.n_jobs
+            )
+            parts.append(left_out)
+        blend = _best_blend(parts, targets, counted / weights.mean())
+        self.oob_scores_ = _blended(priors, blend, parts)
+
+        decision = Decision(
+            _CUT, top_k=int(weights @ (Y == 1).any(axis=1) >= _NEARLY_ALL * weights.sum())
+        )
+        if metric and not metric.needs_scores:
+            evidence = metric, Y, self.oob_scores_, lesson.weights
+            rule = "per_label" if str(self.metric).startswith("macro_") else "cut"
+            decision = best_of([tune(rule, *evidence, top_k=k) for k in (1, 0)], *evidence)
+        return Blend(trees, smoother, priors, blend, decision)
+
+
+@dataclass(eq=False)
+class Blend:
+    trees: Committee
+    smoother: Smoother | None
+    priors: np.ndarray
+    blend: np.ndarray
+    decision: Decision
+
+    def predict(self, features: Features) -> Prediction:
+        parts = [self.trees.predict(features).scores - self.priors]
+        if self.smoother:
+            parts.append(self.smoother.predict(features))
+        scores = _blended(self.priors, self.blend, parts)
+        # A label that was constant in training stays so, whatever the rule.
+        return Prediction(np.where(self.priors % 1, self.decision(scores), self.priors), scores)
+
+
+def _best_blend(parts: list[np.ndarray], targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The weights, none negative, with the least squared error."""
+    roots = np.sqrt(weights)
+    design = np.column_stack([(part * roots).ravel() for part in parts])
+    pull = np.sqrt(_PULL) * np.eye(len(parts))
+    return nnls(np.vstack([design, pull]), np.append(targets * roots, pull.mean(axis=1)))[0]
+
+
+def _blended(priors: np.ndarray, blend: np.ndarray, parts: list[np.ndarray]) -> np.ndarray:
+    return np.clip(
+        priors + sum(weight * part for weight, part in zip(blend, parts, strict=True)), 0, 1
+    )

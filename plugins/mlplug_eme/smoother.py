@@ -1,0 +1,75 @@
+"""Kernel ridge regression on the labels: the smooth partner of the forest's trees."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from mlplug.estimators import Features, Matrix, Transformer
+from mlplug_neighbours import Distances
+from mlplug_preparation import Impute, MinMax, OneHot
+
+_RIDGE = 0.3
+
+
+@dataclass(eq=False)
+class Smoother:
+    """A weighted sum of exp(-distance / reach) to some training rows.
+
+    steps: they put every feature on a scale from 0 to 1, so that the result, like a tree's,
+        does not depend on units.
+    """
+
+    steps: list[Transformer]
+    rows: Matrix
+    reach: float
+    coefficients: np.ndarray
+
+    def predict(self, features: Features) -> np.ndarray:
+        for step in self.steps:
+            features = step.transform_features(features)
+        blocks = Distances(self.rows).map(
+            lambda _, squared: _similarity(np.sqrt(squared), self.reach) @ self.coefficients,
+            features.values,
+        )
+        return np.vstack(blocks)
+
+
+def train_smoother(
+    features: Features,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    most_rows: int,
+    rng: np.random.Generator,
+    n_jobs: int | None,
+) -> tuple[Smoother, np.ndarray]:
+    """The model of some centred targets, and what it says of each row when it has not seen it."""
+    shuffled = rng.permutation(len(features))
+    chosen = np.sort(shuffled[:most_rows])
+    steps: list[Transformer] = [Impute(), OneHot(), MinMax()]
+    placed = features.take(chosen)
+    for step in steps:
+        placed = step.fit_transform_features(placed)
+    rows = placed.values
+
+    matrix = np.empty((len(chosen), len(chosen)))
+    Distances(rows, n_jobs).map(lambda block, squared: np.sqrt(squared, out=matrix[block]), rows)
+    reach = float(matrix.mean()) or 1.0
+    _similarity(matrix, reach)
+    matrix.flat[:: len(chosen) + 1] += _RIDGE * weights[chosen].mean() / weights[chosen]
+    # With the matrix as LLᵀ, the inverse of L gives the solution and every leave-one-out residual.
+    factor, _ = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
+    inverse, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
+    model = Smoother(steps, rows, reach, inverse.T @ (inverse @ targets[chosen]))
+
+    unseen = np.zeros_like(targets)
+    residuals = model.coefficients / np.einsum("ij,ij->j", inverse, inverse)[:, None]
+    unseen[chosen] = targets[chosen] - residuals
+    if (others := shuffled[most_rows:]).size:
+        unseen[others] = model.predict(features.take(others))
+    return model, unseen
+
+
+def _similarity(distances: np.ndarray, reach: float) -> np.ndarray:
+    distances /= -reach
+    return np.exp(distances, out=distances)

@@ -1,0 +1,1 @@
+"""BOOMER as a plugin, a rival for the studies. It is no part of mlplug."""

@@ -29,7 +29,7 @@ def commands(n_labels: int) -> dict[str, str]:
     }
 
 
-def meka_run(command: str, train: Dataset, test: Dataset, dense: bool = True) -> Callable[[], None]:
+def meka_run(command: str, train: Dataset, test: Dataset, dense: bool = True) -> Callable[[], Any]:
     """A call that fits and predicts with MEKA's unchanged classes, on the calling thread.
 
     With `dense=False` a sparse set stays sparse, as when MEKA reads its file.
@@ -41,10 +41,10 @@ def meka_run(command: str, train: Dataset, test: Dataset, dense: bool = True) ->
     queries = meka_data(read_features(test.X, features.schema), np.zeros_like(test.Y), dense)
     predict = "weka.classifiers.Classifier.distributionForInstance(weka.core.Instance)"
 
-    def run() -> None:
+    def run() -> Any:
         classifier = from_command(command, MULTI_LABEL)
         classifier.buildClassifier(training)
-        for_each(predict, repeated(classifier, len(test)), queries.toArray())
+        return for_each(predict, repeated(classifier, len(test)), queries.toArray())
 
     return run
 

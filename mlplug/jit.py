@@ -32,13 +32,25 @@ def kernel(function: Any = None, **options: Any) -> Any:
     return compiled
 
 
-def inner_kernel(function: F) -> F:
-    """A kernel that only other kernels call, and that neither allocates nor returns arrays.
+@overload
+def inner_kernel(function: F) -> F: ...
+@overload
+def inner_kernel(**options: Any) -> Callable[[F], F]: ...
+def inner_kernel(function: Any = None, **options: Any) -> Any:
+    """A kernel that only other kernels call. It allocates nothing and counts no references, for
+    which threads that share arrays would queue. So it may return arrays only to its own kind.
 
-    It compiles sooner, and counts no references: threads that share arrays would queue for that.
+    It is inlined by default, since numba passes each array of a tuple as seven arguments.
     """
-    options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(F, numba.njit(function, error_model="numpy", **options))
+    if function is None:
+        return lambda function: inner_kernel(function, **options)
+    bare = {
+        "_nrt": False,
+        "no_cpython_wrapper": True,
+        "no_cfunc_wrapper": True,
+        "forceinline": True,
+    }
+    return numba.njit(function, error_model="numpy", **bare | options)
 
 
 class _FolderCache(FunctionCache):

@@ -19,7 +19,8 @@ _SMALL = {
     "ecc": "ecc(members=3)",
     "eps": "eps(members=3)",
     "extra_trees": "extra_trees(n_estimators=2)",
-    "meka.ecc": "meka.ecc(n_members=2)",
+    "lpforest": "lpforest(rounds=3)",
+    "meka.ecc": "meka.ecc(members=2)",
     "random_forest": "random_forest(n_estimators=2)",
     "threshold": "threshold(base=br)",
 }
@@ -29,7 +30,7 @@ _FURTHER = {
     "lift-c45": ("lift(base=c45)", "numeric"),
     "smlt-c45": ("smlt(base=c45)", "numeric"),
     "pipeline-base": ("br(base=standardize | logistic)", "numeric"),
-    "meka-python-base": ("meka.ecc(base=c45, n_members=2)", "mixed"),
+    "meka-python-base": ("meka.ecc(base=c45, members=2)", "mixed"),
     "sparse-nominal": ("cc", "sparse"),
     "sparse-neighbours": ("mlknn", "sparse"),
     "text": ("br(base=logistic)", "text"),

@@ -75,6 +75,11 @@ class Features:
         """The values that are held in memory: all of them, or those of a sparse matrix."""
         return self.values.data if self.is_sparse else self.values  # type: ignore[return-value]
 
+    @property
+    def stored_columns(self) -> np.ndarray:
+        """The column of each stored value; for a dense matrix, one row that stands for all."""
+        return self.values.indices if self.is_sparse else np.arange(self.width)  # type: ignore[union-attr]
+
     def prepared(self, convert: Callable[["Features"], T]) -> T:
         """``convert(self)``, computed once however many targets and threads ask for it.
 

@@ -18,8 +18,7 @@ def read_training_features(X: Any, categorical: Categorical) -> Features:
     """Read X and learn its schema. A frame's categorical columns are nominal in any case."""
     if _is_frame(X):
         names = [str(name) for name in X.columns]
-        declared = _declared_counts(categorical, len(names), names)
-        categories = _frame_categories(X, declared)
+        categories = _frame_categories(X, _declared_counts(categorical, len(names), names))
     else:
         names, categories = None, {}
     values = _matrix(X, categories)
@@ -31,14 +30,7 @@ def read_training_features(X: Any, categorical: Categorical) -> Features:
     schema = Schema(np.zeros(values.shape[1], dtype=np.int64), names, categories)
     if declared:
         schema.n_values[list(declared)] = list(declared.values())
-        _, columns, codes = _nominal_cells(values, schema)
-        wrong = (codes < 0) | (codes > MAX_CODE) | (codes != np.floor(codes))
-        if wrong.any():
-            raise DataError(
-                f"the nominal feature {schema.name(columns[wrong][0])} holds {codes[wrong][0]:g}: "
-                "code its values as 0, 1, 2, ..., or pass a frame with a categorical column"
-            )
-        np.maximum.at(schema.n_values, columns, codes.astype(np.int64) + 1)
+        _count_codes(Features(values, schema))
     return Features(values, schema)
 
 
@@ -47,11 +39,10 @@ def read_features(X: Any, schema: Schema) -> Features:
     features = Features(_matrix(X, schema.categories), schema)
     if features.width != len(schema.n_values) or not schema.n_values.any():
         return features
-    places, columns, codes = _nominal_cells(features.values, schema)
-    undeclared = (codes < 0) | (codes >= schema.n_values[columns]) | (codes != np.floor(codes))
+    undeclared = _is_no_code(features, schema.n_values)
     if undeclared.any():
         features = Features(features.values.copy(), schema)
-        features.stored.flat[places[undeclared]] = np.nan
+        features.stored[undeclared] = np.nan
     return features
 
 
@@ -138,11 +129,23 @@ def _codes(column: Any, categories: list[Any]) -> np.ndarray:
     return np.array([*recoded, np.nan])[own.codes]  # pandas codes a missing value as -1.
 
 
-def _nominal_cells(values: Any, schema: Schema) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The known, non-zero nominal values: their places among the stored ones, columns, codes."""
-    nominal = schema.n_values > 0
-    if sparse.issparse(values):
-        places = np.flatnonzero(nominal[values.indices] & ~np.isnan(values.data))
-        return places, values.indices[places], values.data[places]
-    places = np.flatnonzero(nominal & (np.abs(values) > 0))
-    return places, places % len(nominal), values.ravel()[places]
+def _count_codes(features: Features) -> None:
+    """Raise the schema's numbers of values to what the columns hold."""
+    schema, codes = features.schema, features.stored
+    undeclared = _is_no_code(features, schema.n_values)
+    if not undeclared.any():
+        return
+    columns = np.broadcast_to(features.stored_columns, codes.shape)
+    wrong = _is_no_code(features, MAX_CODE * (schema.n_values > 0))
+    if wrong.any():
+        raise DataError(
+            f"the nominal feature {schema.name(columns[wrong][0])} holds {codes[wrong][0]:g}: "
+            "code its values as 0, 1, 2, ..., or pass a frame with a categorical column"
+        )
+    np.maximum.at(schema.n_values, columns[undeclared], codes[undeclared].astype(np.int64) + 1)
+
+
+def _is_no_code(features: Features, limits: np.ndarray) -> np.ndarray:
+    """Which stored values are neither missing nor one of 0 … limit - 1. A limit of 0 allows all."""
+    codes, limit = features.stored, limits.astype(np.float64)[features.stored_columns]
+    return ((codes < 0) | (codes >= limit) | (codes > np.floor(codes))) & (limit > 0)

@@ -49,7 +49,7 @@ def grow_projections(
 
 
 def _train_on_known(lesson: Lesson, labels: np.ndarray) -> list[Powerset]:
-    """One model on the rows that know all these labels, or one each if that would lose most rows."""
+    """One model on the rows that know all these labels, or one each if most would be lost."""
     known = lesson.Y[:, labels] != UNKNOWN
     if known.all():
         return [train_powerset(lesson, labels.tolist())]

@@ -16,7 +16,7 @@ class MekaECC(MekaMethod):
     """MEKA's ensemble of classifier chains. A label's score is the share of chains that predict it.
 
     base: the single-label learner, in Python or Java.
-    n_members: the number of chains, each in a random order of the labels.
+    members: the number of chains, each in a random order of the labels.
     sampling: "subset" gives each chain 67% of the rows, as in the paper of 2009; "bootstrap"
         draws them all with replacement, as in that of 2011.
     threshold: the least score of a predicted label. The papers fit it to the test rows instead.
@@ -28,7 +28,7 @@ class MekaECC(MekaMethod):
     """
 
     base: Base = "weka.j48"
-    n_members: Count = 10
+    members: Count = 10
     sampling: Literal["subset", "bootstrap"] = "subset"
     threshold: Probability = 0.5
     categorical: Categorical = None
@@ -36,7 +36,7 @@ class MekaECC(MekaMethod):
 
     def _command(self, n_labels: int, seed: int) -> str:
         ensemble = "EnsembleML -P 67" if self.sampling == "subset" else "BaggingML -P 100"
-        return f"{PACKAGE}.meta.{ensemble} -S {seed} -I {self.n_members} -W {PACKAGE}.CC"
+        return f"{PACKAGE}.meta.{ensemble} -S {seed} -I {self.members} -W {PACKAGE}.CC"
 
 
 @parameters
@@ -45,7 +45,7 @@ class MekaRAkEL(MekaMethod):
 
     base: the single-label learner, in Python or Java.
     k: the number of labels in a subset; all of them, if there are fewer.
-    n_members: the number of subsets; None for twice the number of labels, as the paper advises.
+    members: the number of subsets; None for twice the number of labels, as the paper advises.
         A label that falls in no subset is never predicted.
     threshold: the least score of a predicted label.
     categorical: which features are nominal.
@@ -56,14 +56,14 @@ class MekaRAkEL(MekaMethod):
 
     base: Base = "weka.j48"
     k: Count = 3
-    n_members: Count | None = None
+    members: Count | None = None
     threshold: Probability = 0.5
     categorical: Categorical = None
     random_state: Seed = None
 
     def _command(self, n_labels: int, seed: int) -> str:
-        n_members = self.n_members or 2 * n_labels
-        return f"{PACKAGE}.RAkEL -S {seed} -k {self.k} -M {n_members} -P 0 -N 0"
+        members = self.members or 2 * n_labels
+        return f"{PACKAGE}.RAkEL -S {seed} -k {self.k} -M {members} -P 0 -N 0"
 
 
 @parameters

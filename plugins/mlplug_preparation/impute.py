@@ -8,7 +8,7 @@ from sklearn.impute import SimpleImputer
 
 from mlplug.estimators import Categorical, Features, Matrix, Traits, Transformer
 from mlplug.parameters import parameters
-from mlplug_preparation.onehot import indicators, stored_columns
+from mlplug_preparation.onehot import indicators
 
 
 @parameters
@@ -56,14 +56,14 @@ class Impute(OneToOneFeatureMixin, Transformer):
 def _filled(features: Features, fill: np.ndarray) -> Matrix:
     values = features.values.copy()
     stored = Features(values).stored
-    np.copyto(stored, fill[stored_columns(values)], where=np.isnan(stored))
+    np.copyto(stored, fill[features.stored_columns], where=np.isnan(stored))
     return values
 
 
 def _means(features: Features) -> np.ndarray:
     """SimpleImputer would do, but it visits the columns of a sparse matrix one by one."""
     missing = np.isnan(features.stored)
-    columns = np.broadcast_to(stored_columns(features.values), missing.shape)[missing]
+    columns = np.broadcast_to(features.stored_columns, missing.shape)[missing]
     known = len(features) - np.bincount(columns, minlength=features.width)
     sums = _filled(features, np.zeros(features.width)).sum(axis=0)
     return np.ravel(sums) / np.maximum(known, 1)

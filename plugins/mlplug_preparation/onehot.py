@@ -49,7 +49,7 @@ def encode(features: Features) -> Matrix:
     """A new, all-numeric matrix."""
     n_values, values = features.schema.n_values, features.values.copy()
     stored = Features(values).stored
-    stored[(n_values > 0)[stored_columns(values)] & np.isnan(stored)] = 0.5
+    stored[(n_values > 0)[features.stored_columns] & np.isnan(stored)] = 0.5
     narrow, wide = np.flatnonzero(n_values <= 2), np.flatnonzero(n_values > 2)
     if not wide.size:
         return values
@@ -59,11 +59,6 @@ def encode(features: Features) -> Matrix:
         joined = sparse.hstack([sparse.csr_matrix(values[:, narrow]), spread], format="csr")
         return joined[:, order].sorted_indices()
     return np.hstack([values[:, narrow], spread.toarray()]).take(order, axis=1)
-
-
-def stored_columns(values: Matrix) -> np.ndarray:
-    """The column of each stored value; for a dense matrix, one row that stands for all."""
-    return np.arange(values.shape[1]) if isinstance(values, np.ndarray) else values.indices
 
 
 def indicators(nominal: Features) -> sparse.csr_matrix:

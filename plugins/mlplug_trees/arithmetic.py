@@ -14,7 +14,7 @@ _ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _SERIES = tuple(2 / math.log(2) / odd for odd in range(19, 0, -2))
 
 
-@inner_kernel
+@inner_kernel(fastmath={"contract"})
 def phi(x: float) -> float:
     """The logarithm is spelt out, to full precision, because loops over libm do not vectorise."""
     bits = np.float64(x).view(np.int64)

@@ -9,7 +9,7 @@ from mlplug_trees.arithmetic import EPS
 from mlplug_trees.cells import Cells, value_at
 from mlplug_trees.prepare import FIELD, Table
 from mlplug_trees.sample import Sample
-from mlplug_trees.search_numeric import UNLISTED
+from mlplug_trees.scan import UNLISTED
 
 
 @inner_kernel

@@ -14,7 +14,7 @@ CANDIDATE = np.dtype(
 
 
 class Tables(NamedTuple):
-    """Working space that is filled in for each node.
+    """The table of φ, and working space that is filled in for each node.
 
     present: the classes that have rows at the node.
     weight_of: the weight at the node of each row of the sample.
@@ -23,6 +23,7 @@ class Tables(NamedTuple):
     sides[a] = φ(a) + φ(n - a).
     """
 
+    phi: np.ndarray
     present: np.ndarray
     weight_of: np.ndarray
     offset: np.ndarray
@@ -43,9 +44,10 @@ class NodeView(NamedTuple):
 
 
 @kernel
-def new_tables(sample: Sample) -> Tables:
+def new_tables(phi: np.ndarray, sample: Sample) -> Tables:
     n_rows, n_classes = len(sample.classes), sample.n_classes
     return Tables(
+        phi,
         np.empty(n_classes, np.uint32),
         np.empty(n_rows),
         np.empty(n_classes, np.uint32),
@@ -55,11 +57,11 @@ def new_tables(sample: Sample) -> Tables:
     )
 
 
-@kernel
+@inner_kernel
 def view_node(
-    rows: np.ndarray, weight: float, class_weights: np.ndarray, phi: np.ndarray, tables: Tables
+    rows: np.ndarray, weight: float, class_weights: np.ndarray, tables: Tables
 ) -> NodeView:
-    n_rows, is_unit = len(rows), True
+    n_rows, is_unit, phi = len(rows), True, tables.phi
     for i in range(n_rows):
         tables.weight_of[rows[i].id] = rows[i].weight
         is_unit &= rows[i].weight == 1

@@ -83,7 +83,9 @@ def check_size(n_rows: int) -> None:
 def _sort_numeric(features: Features) -> Sorted:
     X: Any = features.values
     n_rows, numeric = len(features), features.schema.n_values == 0
-    if features.is_sparse:
+    if not numeric.any():
+        non_zero = np.zeros(features.width, np.int64)
+    elif features.is_sparse:
         non_zero = np.bincount(X.indices[X.data != 0], minlength=features.width)
     else:
         non_zero = np.count_nonzero(X, axis=0)
@@ -150,11 +152,11 @@ def _list_nominal(features: Features) -> Counted:
         listed = (n_values[stored.col] > 0) & (stored.data != 0)
         rows, columns, codes = stored.row[listed], stored.col[listed], stored.data[listed]
     else:
-        block = features.dense().take(nominal, axis=1)
+        block = features.take(columns=None if n_values.all() else nominal).dense()
         # The median of a few rows finds a dominant value. A wrong guess costs only time.
         few = np.sort(block[:: len(block) // 15 + 1], axis=0)
         usual[nominal] = np.nan_to_num(few[len(few) // 2])
-        rows, places = np.nonzero(block != usual[nominal])
+        rows, places = np.divmod(np.flatnonzero(block != usual[nominal]), max(len(nominal), 1))
         columns, codes = nominal[places], block[rows, places]
 
     is_missing = np.isnan(codes)

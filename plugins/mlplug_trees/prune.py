@@ -1,6 +1,7 @@
 """Collapsing, and error-based pruning with subtree raising."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from mlplug_trees.nodes import (
 from mlplug_trees.sample import Sample, Settings
 
 _VISIT, _REFILL, _JUDGE = range(3)
+_NO_ROOM, _MET_MISSING = -1.0, -2.0  # Why a trial has to start again.
 _SLACK = 0.1 + EPS  # The simpler tree wins unless its error is this much higher.
 
 
@@ -66,14 +68,18 @@ def prune(draft: Draft, sample: Sample, router: Router, settings: Settings) -> N
             heaviest = _heaviest_child(nodes, number)
             as_leaf = _estimate(node.weight, class_weights[number], settings)
             as_tree, as_branch = _error_below(nodes, number), np.inf
-            if settings.raise_subtrees and nodes[heaviest].n_children:
-                for only_newcomers in (True, False):
-                    as_branch, members = _try_raising(
-                        Draft(nodes, class_weights, members, n_nodes, top),
-                        number, heaviest, only_newcomers, sample, router, settings, arriving, trail,
-                    )  # fmt: skip
-                    if not np.isnan(as_branch):
-                        break
+            only_newcomers = not node.has_missing
+            while settings.raise_subtrees and nodes[heaviest].n_children:
+                draft = Draft(nodes, class_weights, members, n_nodes, top)
+                as_branch = _try_raising(
+                    draft, node, heaviest, only_newcomers, sample, router, settings, arriving, trail
+                )
+                if as_branch == _NO_ROOM:
+                    members = enlarged(members, top, len(members))
+                elif as_branch == _MET_MISSING:
+                    only_newcomers = False
+                else:
+                    break
             if as_leaf - min(as_tree, as_branch) < _SLACK:
                 node.n_children, node.error = 0, as_leaf
             elif as_branch - as_tree < _SLACK:
@@ -85,10 +91,10 @@ def prune(draft: Draft, sample: Sample, router: Router, settings: Settings) -> N
                 node.error = as_tree
 
 
-@kernel
+@inner_kernel(forceinline=False)
 def _try_raising(
     draft: Draft,
-    number: int,
+    parent: Any,
     heaviest: int,
     only_newcomers: bool,
     sample: Sample,
@@ -96,18 +102,16 @@ def _try_raising(
     settings: Settings,
     arriving: np.ndarray,
     trail: np.ndarray,
-) -> tuple[float, np.ndarray]:
+) -> float:
     """The estimated error of a child's subtree if it got all the rows of its parent.
 
-    It is enough to send down the rows of the other branches, until a missing value is met: its
-    shares would change, and the answer is NaN. Also returns the members, which may have moved.
+    It is enough to send down the rows of the other branches, unless a missing value is met, whose
+    shares they would change. The trial uses the free part of `members`, and changes nothing else.
     """
     nodes, class_weights, members, _, top = draft
-    parent, child = nodes[number], nodes[heaviest]
-    if only_newcomers and parent.has_missing:
-        return np.nan, members
+    child = nodes[heaviest]
     if top + parent.stop - parent.start > len(members):
-        members = enlarged(members, top, top + parent.stop - parent.start)
+        return _NO_ROOM
     gap_start, gap_stop = (
         (child.start, child.stop) if only_newcomers else (parent.stop, parent.stop)
     )
@@ -132,17 +136,16 @@ def _try_raising(
                 error -= node.error
             error += _estimate(weight, arriving, settings)
             continue
-        needed = top + room_to_distribute(router, node, stop - start)
-        if needed > len(members):
-            members = enlarged(members, top, needed)
+        if top + room_to_distribute(router, node, stop - start) > len(members):
+            return _NO_ROOM
         old_top, top = top, distribute(router, node, members, start, stop, top)
         if only_newcomers and (node.has_missing or top > old_top):
-            return np.nan, members
+            return _MET_MISSING
         for branch in range(node.n_children):
             trail[depth, 0] = node.first_child + branch
             trail[depth, 1], trail[depth, 2] = router.bounds[branch], router.bounds[branch + 1]
             depth += trail[depth, 2] > trail[depth, 1]
-    return error, members
+    return error
 
 
 @inner_kernel

@@ -48,7 +48,7 @@ def test_meka_works_whoever_started_java(opening):
     script = f"""
         {opening}
         import pickle
-        works("meka.ecc(n_members=3)")
+        works("meka.ecc(members=3)")
         pickle.dumps(mlplug.make("meka.homer(base=naive_bayes)").fit(X, Y))
     """
     run(script)

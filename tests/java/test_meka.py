@@ -199,7 +199,7 @@ def test_a_python_base_learner_sees_the_right_rows(form):
     ids=str,
 )
 def test_any_python_learner_works_in_a_bagged_ensemble(base):
-    assert accuracy(MekaECC(base, n_members=3, sampling="bootstrap", random_state=1)) > 0.8
+    assert accuracy(MekaECC(base, members=3, sampling="bootstrap", random_state=1)) > 0.8
 
 
 @pytest.mark.parametrize("command", ["meta.MBR", "CDN -I 20 -Ic 5", "MCC -Is 2"])

@@ -3,6 +3,4 @@ from mlplug import Component, hookimpl
 
 @hookimpl
 def mlplug_classifiers() -> list[Component]:
-    return [
-        Component("boomer", "mlplug_boomer.boomer:Boomer", "Gradient boosted multi-label rules")
-    ]
+    return [Component("boomer", "mlplug_boomer.boomer:Boomer", "Boosted multi-label rules")]

@@ -14,7 +14,7 @@ from mlplug_weka.instances import training_set
 
 
 def features_of(data: mlplug.Dataset) -> Features:
-    return read_training_features(data.X, mlplug.make("c45", data).categorical)
+    return read_training_features(data.X, data.n_values)
 
 
 def powerset_tasks(Y: np.ndarray, subsets: Iterable[Sequence[int]]) -> list[Task]:

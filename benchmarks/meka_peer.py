@@ -35,8 +35,7 @@ def meka_run(command: str, train: Dataset, test: Dataset, dense: bool = True) ->
     With `dense=False` a sparse set stays sparse, as when MEKA reads its file.
     """
     load_meka()
-    declared = {column: len(values) for column, values in train.categories.items()}
-    features = read_training_features(train.X, declared)
+    features = read_training_features(train.X, train.n_values)
     training = meka_data(features, train.Y, dense)
     queries = meka_data(read_features(test.X, features.schema), np.zeros_like(test.Y), dense)
     predict = "weka.classifiers.Classifier.distributionForInstance(weka.core.Instance)"

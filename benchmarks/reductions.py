@@ -5,7 +5,8 @@ and cc 10× scikit-learn's ClassifierChain, both on scikit-learn's tree.
 
     python benchmarks/reductions.py [DATA...]
 
-MEKA gets dense rows, on which it is faster, and is not charged the JVM's compiler and collector.
+MEKA gets the form of rows on which it is faster, and is not charged the JVM's compiler and
+collector. Its RAkEL's vote counts are turned into shares, as in `meka.rakel`.
 """
 
 import sys
@@ -16,11 +17,11 @@ from typing import Any
 
 from scipy import sparse
 from sklearn.multioutput import ClassifierChain
-from sklearn.tree import DecisionTreeClassifier
-from skmultilearn.ensemble import RakelO
 
 import mlplug
-from meka_peer import commands, meka_run
+from meka_peer import PACKAGE, commands, meka_run
+from mlplug_weka.loops import as_matrix
+from python_peers import TREE, dense, rakel
 from timing import print_table, seconds
 
 LIKE_MEKA = {
@@ -33,22 +34,21 @@ LIKE_MEKA = {
 
 
 def python_peers(n_labels: int) -> dict[str, tuple[str, Any]]:
-    tree = DecisionTreeClassifier(random_state=0)
-    rakel = RakelO(
-        tree, model_count=2 * n_labels, labelset_size=3, base_classifier_require_dense=[False, True]
-    )
-    return {"cc": ("scikit-learn", ClassifierChain(tree)), "rakel": ("scikit-multilearn-ng", rakel)}
+    return {
+        "cc": ("scikit-learn", ClassifierChain(TREE)),
+        "rakel": ("scikit-multilearn-ng", rakel(n_labels)),
+    }
 
 
 def measure(name: str) -> Iterator[tuple[object, ...]]:
     train, test = mlplug.load(name, split="train"), mlplug.load(name, split="test")
+    q = train.Y.shape[1]
 
-    def timed(run: Callable[[], Any], **timing: Any) -> tuple[float, float]:
+    def timed(run: Callable[[], Any], labels_of: Any = dense, **timing: Any) -> tuple[float, float]:
         """CPU time and Hamming loss."""
         outputs = []
         cpu = seconds(lambda: outputs.append(run()), time.thread_time, **timing)
-        predicted = outputs[-1].toarray() if sparse.issparse(outputs[-1]) else outputs[-1]
-        return cpu, float((predicted != test.Y).mean())
+        return cpu, float((labels_of(outputs[-1]) != test.Y).mean())
 
     def fitting(model: Any) -> Callable[[], Any]:
         return lambda: model.fit(train.X, train.Y).predict(test.X)
@@ -56,9 +56,12 @@ def measure(name: str) -> Iterator[tuple[object, ...]]:
     for method, spec in LIKE_MEKA.items():
         ours, loss = timed(fitting(mlplug.make(spec, train)))
         # The first method warms J48 up for all.
-        run = meka_run(commands(train.Y.shape[1])[method], train, test)
-        peers = {"MEKA": timed(run, warm_up=method == "br")}
-        if peer := python_peers(train.Y.shape[1]).get(method):
+        command = commands(q)[method].replace(f"{PACKAGE}.RAkEL", "mlplug.bridge.Shares$RAkEL")
+        run = meka_run(command, train, test, dense=method != "br" or not sparse.issparse(train.X))
+        peers = {
+            "MEKA": timed(run, lambda rows: as_matrix(rows)[:, :q] >= 0.5, warm_up=method == "br")
+        }
+        if peer := python_peers(q).get(method):
             peers[peer[0]] = timed(fitting(peer[1]), warm_up=False)
         for peer_name, (theirs, their_loss) in peers.items():
             yield name, method, peer_name, theirs, ours, theirs / ours, their_loss, loss

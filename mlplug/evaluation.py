@@ -153,9 +153,16 @@ def read_evaluation(
 ) -> Evaluation:
     """Check what a user passes."""
     check_convention(convention)
+    predicted, scores = (_in_order_of(Y, part) for part in (predicted, scores))
     Y = read_labels(Y)
     predicted, scores = read_prediction(predicted, scores, Y.shape)
     return Evaluation(Y, predicted, scores, convention, read_weights(sample_weight, len(Y)))
+
+
+def _in_order_of(Y: Any, part: Any) -> Any:
+    """Frames with the same labels are matched by name."""
+    names, own = (list(getattr(each, "columns", ())) for each in (Y, part))
+    return part[names] if names != own and set(names) == set(own) else part
 
 
 def read_prediction(predicted: Any, scores: Any, shape: tuple[int, ...]) -> tuple[np.ndarray, Any]:

@@ -20,21 +20,10 @@ def make(spec: str | Spec, data: "Dataset | None" = None) -> Any:
     """
     built = _build(parse(spec) if isinstance(spec, str) else spec)
     if data is not None:
-        declare_nominal(built, data)
+        from mlplug.estimators.traits import declare_nominal
+
+        declare_nominal(built, data.n_values)
     return built
-
-
-def declare_nominal(estimator: Any, data: "Dataset") -> None:
-    """Set `categorical` on each step that sees the data's columns in their own places."""
-    from mlplug.estimators.traits import steps_of, traits_of
-
-    if not data.categories:
-        return
-    for step in steps_of(estimator):
-        if getattr(step, "categorical", False) is None:
-            step.categorical = {column: len(values) for column, values in data.categories.items()}
-        if not traits_of(step).keeps_columns:
-            break
 
 
 def _build(spec: Spec) -> Any:

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast, overload
+from typing import Any, TypeVar, overload
 
 import numba
 from numba.core.caching import FunctionCache
@@ -44,7 +44,7 @@ def inner_kernel(function: Any = None, **options: Any) -> Any:
     """
     if function is None:
         return lambda function: inner_kernel(function, **options)
-    bare = {
+    bare: dict[str, Any] = {
         "_nrt": False,
         "no_cpython_wrapper": True,
         "no_cfunc_wrapper": True,

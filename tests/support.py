@@ -61,12 +61,13 @@ def made_up(rows=120, features=6, labels=4, seed=0):
     return X, (margins > 0.5).astype(int)
 
 
-def run_python(*arguments, env=None, **options):
+def run_python(*arguments, env=None, timeout=300, **options):
     return subprocess.run(
         [sys.executable, *map(str, arguments)],
         capture_output=True,
         text=True,
         env=os.environ | (env or {}),
+        timeout=timeout,
         **options,
     )
 

@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from mlplug.registry import installed
+
 if TYPE_CHECKING:
     from mlplug.harness.study import Study
 
 _INTERRUPTED = 130
 
 _OPTIONS = [
-    click.option("--metric", "metrics", metavar="NAME", multiple=True, help="Repeat for several."),
+    click.option("--metric", "metrics", metavar="NAME", multiple=True, help="One or more metrics."),
     click.option(
         "--convention",
         type=click.Choice(["sklearn", "mulan"]),
@@ -32,6 +34,17 @@ _OPTIONS = [
     ),
     click.option("--json", "as_json", is_flag=True, help="Print a JSON record for each cell."),
 ]
+
+
+class StudyCommand(click.Command):
+    """Lets `--metric` take several names, which click's options cannot."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        for word in args:
+            goes_on = spread[-2:-1] == ["--metric"] and word in installed()
+            spread += ["--metric", word] if goes_on else [word]
+        return super().parse_args(ctx, spread)
 
 
 def study_options(command: Any) -> Any:

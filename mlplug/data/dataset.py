@@ -37,6 +37,11 @@ class Dataset:
     extras: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
+    def n_values(self) -> dict[int, int]:
+        """How many values each nominal feature declares, by column."""
+        return {column: len(values) for column, values in self.categories.items()}
+
+    @property
     def categorical(self) -> np.ndarray:
         """A mask of the nominal features."""
         return np.isin(np.arange(len(self.feature_names)), list(self.categories))

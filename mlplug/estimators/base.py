@@ -1,5 +1,7 @@
 """What all estimators share: parameters and input are checked once, here."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -36,6 +38,18 @@ class Estimator(BaseEstimator):
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
         return np.random.default_rng(seed)
+
+    @contextmanager
+    def _fitting(self, X: Any) -> Iterator[Features]:
+        """Gives the training features. If the fit fails, the estimator is left unfitted: an old
+        model must never meet rows that were checked against a new schema.
+        """
+        try:
+            yield self._read_training(X)
+        except BaseException:
+            for name in [name for name in vars(self) if name.endswith("_")]:
+                delattr(self, name)
+            raise
 
     def _read_training(self, X: Any) -> Features:
         check_parameters(self)

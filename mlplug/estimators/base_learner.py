@@ -16,7 +16,8 @@ from sklearn.utils import get_tags
 
 from mlplug.errors import ParameterError
 from mlplug.estimators.features import Features
-from mlplug.estimators.traits import steps_of, traits_of
+from mlplug.estimators.seeding import set_seed
+from mlplug.estimators.traits import declare_nominal, steps_of, traits_of
 from mlplug.factory import make
 from mlplug.parameters import check_parameters
 
@@ -133,17 +134,11 @@ class EstimatorModel:
 def fit_clone(
     estimator: Any, features: Features, y: np.ndarray, weights: np.ndarray | None, seed: int
 ) -> Any:
-    """Fit a copy of any estimator or pipeline. Steps with no `random_state` get the seed."""
+    """Fit a copy of any estimator or pipeline. Parts with no `random_state` get the seed."""
     fitted = clone(estimator)
-    settings: dict[str, Any] = {"random_state": seed}
-    if features.is_sparse and traits_of(estimator).nominal:
-        settings["categorical"] = {j: n for j, n in enumerate(features.schema.n_values) if n}
-    for step in steps_of(fitted):
-        for name, value in settings.items():
-            if getattr(step, name, False) is None:
-                setattr(step, name, value)
-        if not traits_of(step).keeps_columns:
-            settings.pop("categorical", None)
+    set_seed(fitted, seed)
+    if features.is_sparse and features.schema.n_values.any():
+        declare_nominal(fitted, {j: n for j, n in enumerate(features.schema.n_values) if n})
     fitted.fit(input_for(fitted, features), y, **weight_arguments(fitted, weights))
     return fitted
 

@@ -38,7 +38,11 @@ class MultiLabelClassifier(ClassifierMixin, Estimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from n rows of features and their n × q labels: 1, 0, or -1 for unknown."""
-        features = self._read_training(X)
+        with self._fitting(X) as features:
+            self._fit_usable_rows(features, y, sample_weight)
+        return self
+
+    def _fit_usable_rows(self, features: Features, y: Any, sample_weight: Any) -> None:
         Y = read_labels(y, len(features))
         weights = self._read_weights(sample_weight, len(Y))
         rows = self._usable_rows(Y == UNKNOWN, weights)
@@ -52,7 +56,6 @@ class MultiLabelClassifier(ClassifierMixin, Estimator):
         # The one shape that suits both cross_val_predict and the roc_auc scorer.
         self.classes_ = np.tile(np.array([0, 1], dtype), (self.n_labels_, 1))
         self._fit(features, Y, weights)
-        return self
 
     def predict(self, X: Any) -> np.ndarray:
         """An n × q matrix of 0 and 1."""
@@ -73,6 +76,13 @@ class MultiLabelClassifier(ClassifierMixin, Estimator):
         labels, scores = self._predict(self._read(X))
         return Prediction(np.asarray(labels, dtype=np.int32), np.asarray(scores, dtype=np.float64))
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows whose known labels are all predicted right."""
+        predicted = self.predict(X)
+        Y = read_labels(y, len(predicted))
+        weights = (Y != UNKNOWN).any(axis=1) * (1 if sample_weight is None else sample_weight)
+        return float(np.average(((predicted == Y) | (Y == UNKNOWN)).all(axis=1), weights=weights))
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output, tags.target_tags.single_output = True, False
@@ -91,7 +101,7 @@ class MultiLabelClassifier(ClassifierMixin, Estimator):
         if partly.size and not traits.partial_labels:
             raise DataError(
                 f"{type(self).__name__} needs all the labels of a row or none, but row {partly[0]} "
-                f"(one of {partly.size}) has some unknown: drop such rows, or use br"
+                f"(one of {partly.size}) has some unknown: drop such rows, or use lpforest or br"
             )
         usable = teaches | unlabelled if traits.semi_supervised else teaches
         return None if usable.all() else np.flatnonzero(usable)

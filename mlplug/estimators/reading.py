@@ -37,6 +37,8 @@ def read_training_features(X: Any, categorical: Categorical) -> Features:
 def read_features(X: Any, schema: Schema) -> Features:
     """Read X by a known schema. A nominal value that it does not declare counts as missing."""
     features = Features(_matrix(X, schema.categories), schema)
+    if not _is_frame(X):
+        _check_codes_are_clear(schema)
     if features.width != len(schema.n_values) or not schema.n_values.any():
         return features
     undeclared = _is_no_code(features, schema.n_values)
@@ -44,6 +46,13 @@ def read_features(X: Any, schema: Schema) -> Features:
         features = Features(features.values.copy(), schema)
         features.stored[undeclared] = np.nan
     return features
+
+
+def _check_codes_are_clear(schema: Schema) -> None:
+    """A matrix holds codes. Where the categories are other numbers, it may well hold those."""
+    for column, values in schema.categories.items():
+        if values and not isinstance(values[0], str) and values != list(range(len(values))):
+            raise DataError(f"the categories of {schema.name(column)} are numbers: pass a frame")
 
 
 def _is_frame(X: Any) -> bool:
@@ -65,6 +74,10 @@ def _declared_counts(categorical: Any, width: int, names: list[str] | None) -> d
     counts = {places.get(key, key): count for key, count in categorical.items()}
     for column in counts.keys() - set(range(width)):
         raise ParameterError(f"categorical names the column {column!r}, which X does not have")
+    if not all(isinstance(column, int | np.integer) for column in counts) or not all(
+        isinstance(count, int | np.integer) and 0 < count <= MAX_CODE for count in counts.values()
+    ):
+        raise ParameterError(f"categorical must give columns from 1 to {MAX_CODE:,} values each")
     return counts
 
 
@@ -85,7 +98,6 @@ def _matrix(X: Any, categories: Mapping[int, list[Any]]) -> Matrix:
         values = check_array(
             X,
             accept_sparse="csr",
-            accept_large_sparse=False,
             dtype=np.float64,
             order="C",
             ensure_all_finite="allow-nan",
@@ -97,6 +109,11 @@ def _matrix(X: Any, categories: Mapping[int, list[Any]]) -> Matrix:
         # Kernels are compiled for writable arrays; a read-only one would compile them again.
         return np.require(np.asarray(values), requirements="W")
     values = sparse.csr_matrix(values, copy=not values.data.flags.writeable)
+    if max(values.nnz, *values.shape) >= 2**31:
+        raise DataError("a sparse X may have at most 2,147,483,647 rows, columns or stored values")
+    values.indices, values.indptr = (
+        np.asarray(a, np.int32) for a in (values.indices, values.indptr)
+    )
     if not values.has_canonical_format:
         values = values.copy()
         values.sum_duplicates()
@@ -111,6 +128,8 @@ def _frame_matrix(frame: Any, categories: Mapping[int, list[Any]]) -> np.ndarray
         if position in categories:
             values[:, position] = _codes(column, categories[position])
             continue
+        if column.dtype.kind in "mM":
+            raise DataError(f"the column {name!r} holds times: convert it, as `mlplug.load` does")
         try:
             values[:, position] = column.to_numpy(dtype=np.float64, na_value=np.nan)
         except (TypeError, ValueError):

@@ -23,7 +23,11 @@ class SingleLabelClassifier(ClassifierMixin, Estimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from n rows of features and their n classes."""
-        features = self._read_training(X)
+        with self._fitting(X) as features:
+            self._fit_classes(features, y, sample_weight)
+        return self
+
+    def _fit_classes(self, features: Features, y: Any, sample_weight: Any) -> None:
         self.classes_, classes = np.unique(
             self._read_classes(y, len(features)), return_inverse=True
         )
@@ -34,7 +38,6 @@ class SingleLabelClassifier(ClassifierMixin, Estimator):
         seed = int(self._generator().integers(2**31)) if self.traits().randomised else 0
         task = Task(classes, len(self.classes_), weights=weights, seed=seed)
         self.model_ = BaseLearner(self).train(features, task)
-        return self
 
     def predict(self, X: Any) -> np.ndarray:
         classes = self._outcome(X).classes

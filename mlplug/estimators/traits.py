@@ -70,6 +70,15 @@ def traits_of(estimator: Any) -> Traits:
     )
 
 
+def declare_nominal(estimator: Any, n_values: dict[int, int]) -> None:
+    """Set `categorical` on each step that sees these columns in their own places."""
+    for step in steps_of(estimator) if n_values else ():
+        if getattr(step, "categorical", False) is None:
+            step.categorical = dict(n_values)
+        if not traits_of(step).keeps_columns:
+            break
+
+
 def _of_pipeline(steps: list[Traits]) -> Traits:
     """Input must suit each step, up to the first one that changes what it takes."""
     after = steps[-1]

@@ -23,14 +23,16 @@ class Transformer(TransformerMixin, Estimator):
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._fit(self._read_training(X), y)
+        with self._fitting(X) as features:
+            self._fit(features, y)
         return self
 
     def transform(self, X: Any) -> Any:
         return self.transform_features(self._read(X)).export()
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
-        return self.fit_transform_features(self._read_training(X), y).export()
+        with self._fitting(X) as features:
+            return self.fit_transform_features(features, y).export()
 
     def transform_features(self, features: Features) -> Features:
         """`transform` for a method that holds this step, and has checked its input already."""

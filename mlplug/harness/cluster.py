@@ -31,7 +31,7 @@ class DaskRunner:
         try:
             from distributed import Client
         except ImportError:
-            raise RequirementError('Dask is missing: pip install "mlplug[dask]"') from None
+            raise RequirementError('Dask is missing: pip install "dask[distributed]"') from None
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:

@@ -16,11 +16,12 @@ class Figures:
         self._store, self._convention = store, convention
         self._known = store.figures(convention)
         self._keys = {name: f"{name}@{installed()[name].component.version}" for name in metrics}
+        self._keys_wanted = set(self._keys.values())
 
     def of(self, cell: Cell, predictions: Predictions | None = None) -> dict[str, float]:
         known = self._known.setdefault(cell.key, {})
-        lacking = [name for name, key in self._keys.items() if key not in known]
-        if lacking:
+        if not self._keys_wanted <= known.keys():
+            lacking = [name for name, key in self._keys.items() if key not in known]
             Y, predicted, scores, weights, _ = predictions or self._store.predictions(cell)
             evaluation = Evaluation(Y, predicted, scores, self._convention, weights)
             for name in lacking:

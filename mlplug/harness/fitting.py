@@ -23,11 +23,11 @@ from mlplug.estimators import (
     weight_arguments,
 )
 from mlplug.estimators.reading import read_training_features
+from mlplug.estimators.seeding import set_seed
 from mlplug.evaluation import read_prediction
-from mlplug.harness.methods import set_seed
-from mlplug.harness.preparation import column_kinds
+from mlplug.harness.preparation import column_kinds, row_weights
 from mlplug.harness.records import Outcome
-from mlplug.harness.splits import Split
+from mlplug.splits import Split
 
 
 class Rows(NamedTuple):
@@ -51,7 +51,7 @@ class Bench:
         self.data = data
         self._split: Split | None = None
         self._prepared: dict[tuple[bytes, bool, bool], Rows] = {}
-        self._declared = {column: len(values) for column, values in data.categories.items()}
+        self._declared = data.n_values
 
     @cached_property
     def _coded(self) -> Dataset:
@@ -109,7 +109,7 @@ def obstacle(traits: Traits, data: Dataset, split: Split) -> str | None:
     if not traits.partial_labels:
         unknown = data.Y[split.train] == UNKNOWN
         if unknown.any() and (unknown.any(axis=1) & ~unknown.all(axis=1)).any():
-            return "some rows have only some labels known, which this method cannot use; br can"
+            return "some rows have only some labels known, which it cannot use; lpforest and br can"
     return None
 
 
@@ -128,7 +128,7 @@ def _select(data: Dataset, split: Split, semi_supervised: bool) -> Rows:
     return Rows(
         X[seen],
         Y,
-        data.weights[seen] if (data.weights[split.train] != 1).any() else None,
+        row_weights(data.weights[seen]) if (data.weights[split.train] != 1).any() else None,
         X[split.test],
         transductive=bool((places >= 0).any()),
         places=places if (places >= 0).all() else None,

@@ -101,12 +101,16 @@ def _foreign_version(kind: type) -> str:
     if version and {"site-packages", "dist-packages"} & set(file.parts):
         return f"{kind.__module__} {version}"
     in_file = file.is_file() and "<locals>" not in kind.__qualname__
-    return _file_digest(file) if in_file else digest(cloudpickle.dumps(kind))
+    return _code_digest(file) if in_file else digest(cloudpickle.dumps(kind))
 
 
-@cache  # The code that runs is what was imported, whatever happens to the file afterwards.
-def _file_digest(file: Path) -> str:
-    return digest(file.read_bytes())
+def file_digest(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
+
+
+# The code that runs is what was imported, whatever happens to the file afterwards.
+_code_digest = cache(file_digest)
 
 
 def data_digest(data: Dataset) -> str:

@@ -1,7 +1,6 @@
 """The methods of a study: from a spec or an estimator to something checked that can be seeded."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,8 @@ from sklearn.base import clone, is_classifier
 from sklearn.utils import get_tags
 
 from mlplug.errors import PluginError, SpecError
-from mlplug.estimators import Estimator, steps_of, traits_of
+from mlplug.estimators import steps_of, traits_of
+from mlplug.estimators.seeding import seeded_parts
 from mlplug.factory import make
 from mlplug.harness.identity import Identity, entry_of, identify
 from mlplug.harness.preparation import chain
@@ -35,7 +35,7 @@ class Method:
         """False for a deterministic method, and for one whose seeds the user has all set."""
         if self.estimator is None or not traits_of(self.estimator).randomised:
             return False
-        seeds = [part.random_state for part in _seeded_parts(self.estimator)]
+        seeds = [part.random_state for part in seeded_parts(self.estimator)]
         return not seeds or any(seed is None for seed in seeds)
 
 
@@ -60,25 +60,6 @@ def read_method(source: Any, label: str | None = None, transductive: bool = Fals
         label = label or " | ".join(" ".join(repr(step).split()) for step in steps_of(estimator))
         _check_is_multi_label(estimator, label)
     return Method(label, estimator, identify(estimator), transductive)
-
-
-def set_seed(estimator: Any, seed: int) -> None:
-    """Fill each `random_state` that the user left open."""
-    for part in _seeded_parts(estimator):
-        if part.random_state is None:
-            part.random_state = seed
-
-
-def _seeded_parts(estimator: Any) -> Iterator[Any]:
-    """Our ensembles seed their own members, each differently; scikit-learn's may not."""
-    if isinstance(estimator, list | tuple):
-        for item in estimator:
-            yield from _seeded_parts(item)
-    elif hasattr(type(estimator), "get_params"):
-        if hasattr(estimator, "random_state"):
-            yield estimator
-        if not (hasattr(estimator, "random_state") and isinstance(estimator, Estimator)):
-            yield from _seeded_parts(list(estimator.get_params(deep=False).values()))
 
 
 def _check_is_multi_label(estimator: Any, name: str) -> None:

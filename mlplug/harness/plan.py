@@ -14,8 +14,8 @@ from mlplug.harness.identity import data_digest, digest, identify
 from mlplug.harness.methods import Method
 from mlplug.harness.preparation import Preparation
 from mlplug.harness.records import Cell, DatasetRecord, MethodRecord, StudyRecord, Truth
-from mlplug.harness.splits import Split
-from mlplug.harness.study import SplitData, Study
+from mlplug.harness.study import Request, SplitData
+from mlplug.splits import Split
 
 
 class Pairing:
@@ -59,16 +59,28 @@ class Fit:
 class Plan:
     """`fits` are ordered by data set, then split, so that workers load and prepare each once."""
 
-    def __init__(self, study: Study) -> None:
-        methods, sets, seeds, metrics = study.read()
+    def __init__(self, request: Request) -> None:
+        study, methods, seeds, metrics = (
+            request.study,
+            request.methods,
+            request.seeds,
+            request.metrics,
+        )
         described = [MethodRecord(m.label, m.identity.spec, m.identity.versions) for m in methods]
         self.study = StudyRecord(
-            study.name, described, [], seeds, metrics, study.convention, study.raw
+            study.name,
+            described,
+            [],
+            seeds,
+            metrics,
+            study.convention,
+            study.raw,
+            request.fingerprint,
         )
         self.cells: list[Cell] = []
         self.truths: dict[str, Truth] = {}
         self.fits: dict[str, Fit] = {}
-        for each in sets:
+        for each in request.load():
             self._add(each, methods)
 
     def _add(self, each: SplitData, methods: list[Method]) -> None:

@@ -8,11 +8,15 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import make_pipeline
+from sklearn.utils.sparsefuncs import min_max_axis
 
 from mlplug.data.dataset import Dataset
 from mlplug.estimators import Traits, steps_of, traits_of
-from mlplug.factory import declare_nominal, make
+from mlplug.estimators.traits import declare_nominal
+from mlplug.factory import make
 from mlplug.registry import installed
+
+TINY_RANGE = 1e-4  # C4.5 never cuts between values that are closer than a tenth of this.
 
 
 class Dense(TransformerMixin, BaseEstimator):
@@ -53,6 +57,17 @@ class Preparation:
             return X.isna().to_numpy()[:, np.array(kinds) != "text"].any()
         return np.isnan(X.data if sparse.issparse(X) else X).any()
 
+    @cached_property
+    def tiny(self) -> bool:
+        """Whether a feature's whole range is so small that trees would see few or no cuts in it."""
+        X = self.data.X
+        if sparse.issparse(X):
+            low, high = min_max_axis(X, axis=0, ignore_nan=True)
+        else:
+            values = X.select_dtypes("number").to_numpy(float) if column_kinds(X) else np.asarray(X)
+            low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        return bool(((low < high) & (high - low < TINY_RANGE)).any())
+
     def divide(self, estimator: Any) -> tuple[list[Any], Any]:
         """The steps that come first, and a copy of the estimator. All know the nominal features."""
         steps, estimator = [], clone(estimator)
@@ -68,12 +83,12 @@ class Preparation:
         wanted = {
             "impute": not traits.missing and self.missing,
             "onehot": encodes,
-            "minmax": self.numeric and traits.scale_sensitive and not self.raw,
+            "minmax": self.numeric and not self.raw and (traits.scale_sensitive or self.tiny),
         }
         steps += [make(name) for name, is_wanted in wanted.items() if is_wanted]
         if not traits.sparse and (self.text or encodes or sparse.issparse(self.data.X)):
             steps.append(Dense())
-        declare_nominal(chain([*steps, estimator]), self.data)
+        declare_nominal(chain([*steps, estimator]), self.data.n_values)
         return steps, estimator
 
 
@@ -87,6 +102,11 @@ def prepared(estimator: Any, data: Dataset, raw: bool = False, expect_missing: b
     """
     steps, estimator = Preparation(data, raw, expect_missing).divide(estimator)
     return chain([*steps, estimator])
+
+
+def row_weights(weights: np.ndarray) -> np.ndarray | None:
+    """Learners read a weight as a number of rows, so shares would leave them nothing to learn."""
+    return None if (weights == 1).all() else weights / min(weights.mean() or 1, 1)
 
 
 def chain(steps: list[Any]) -> Any:

@@ -168,6 +168,10 @@ class Store:
         rows = self._connection.execute("SELECT key FROM results WHERE status = 'done'")
         return {key for (key,) in rows}
 
+    def is_complete(self) -> bool:
+        query = "SELECT 1 FROM cells LEFT JOIN results USING (key) WHERE status IS NOT 'done'"
+        return self._connection.execute(query).fetchone() is None
+
     def figures(self, convention: str) -> dict[str, dict[str, float]]:
         query = "SELECT key, metrics FROM figures WHERE convention = ?"
         return {

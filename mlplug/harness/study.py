@@ -3,20 +3,24 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from importlib.metadata import version
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
 
 import mlplug
 from mlplug.data.dataset import Dataset
+from mlplug.data.loading import files_behind
 from mlplug.errors import DataError, MlplugError, ParameterError, SpecError
 from mlplug.estimators import read_labels
 from mlplug.evaluation import Convention, get_metric, metric_names
 from mlplug.factory import make
-from mlplug.harness.identity import identify
+from mlplug.harness.identity import Identity, digest, entry_of, file_digest, identify
 from mlplug.harness.methods import Method, read_method
-from mlplug.harness.splits import NO_ROWS, Split
 from mlplug.parameters import Count, Jobs, Range, Seed, allows, check_parameters
+from mlplug.registry import installed
+from mlplug.splits import NO_ROWS, Split
 
 T = TypeVar("T")
 
@@ -66,11 +70,8 @@ class Study:
     out: Any = None
     name: str = "Comparison"
 
-    def read(self) -> tuple[list[Method], list[SplitData], list[int], list[str]]:
-        """The methods, the data with its splits, the seeds and the metrics.
-
-        One error names every fault. Data is loaded only once all the rest is sound.
-        """
+    def read(self) -> "Request":
+        """Check all but the data. One error names every fault."""
         check_parameters(self)
         if not self.methods or not self.datasets:
             raise ParameterError("a study needs at least one method and one data set")
@@ -83,11 +84,9 @@ class Study:
         protocols = faults.each(self.datasets, lambda data: _protocol(data.cv or self.cv))
         faults.distinct("method", (method.label for method in methods))
         faults.raise_any()
-        sets = faults.each(zip(self.datasets, protocols, strict=True), lambda pair: _split(*pair))
-        faults.distinct("data set", (each.data.name for each in sets))
-        faults.raise_any()
-        _check_size(len(methods) * len(seeds) * sum(len(each.splits) for each in sets))
-        return methods, sets, seeds, metrics
+        return Request(
+            self, methods, list(zip(self.datasets, protocols, strict=True)), seeds, metrics
+        )
 
     def _seeds(self) -> list[int]:
         if isinstance(self.seeds, int | np.integer):
@@ -99,6 +98,43 @@ class Study:
         if not whole or not 0 < len(set(self.seeds)) == len(self.seeds):
             raise ParameterError("seeds must be a count, or different whole numbers below 2**32")
         return [int(seed) for seed in self.seeds]
+
+
+@dataclass
+class Request:
+    """A sound study, before its data is loaded. Each source comes with its protocol."""
+
+    study: Study
+    methods: list[Method]
+    sources: list[tuple[DataSource, tuple[Any, Identity]]]
+    seeds: list[int]
+    metrics: list[str]
+
+    def load(self) -> list[SplitData]:
+        faults = _Faults()
+        sets = faults.each(self.sources, lambda pair: _split(*pair))
+        faults.distinct("data set", (each.data.name for each in sets))
+        faults.raise_any()
+        _check_size(len(self.methods) * len(self.seeds) * sum(len(each.splits) for each in sets))
+        return sets
+
+    @cached_property
+    def fingerprint(self) -> str | None:
+        """Equal for equal requests on files with equal bytes; None if some data is in no file."""
+        study = self.study
+        parts: list[Any] = [study.name, study.convention, study.raw, self.seeds, self.metrics]
+        parts += [(entry.name, entry.component.version) for entry in installed().entries()]
+        parts += [(each.label, each.identity.key, each.transductive) for each in self.methods]
+        for source, (protocol, identity) in self.sources:
+            try:
+                files = files_behind(source.source, **source.reading)
+                if files is None or not entry_of(type(protocol)):
+                    return None
+                contents = [file_digest(file) for file in files]
+            except (OSError, MlplugError):
+                return None  # Loading will say what is wrong.
+            parts += [str(source.source), source.name, source.reading, identity.key, contents]
+        return digest(version("mlplug"), *parts)
 
 
 class _Faults:
@@ -128,16 +164,16 @@ class _Faults:
             raise type(first)("\n- ".join([f"{len(self._errors)} faults:", *self._errors]))
 
 
-def _protocol(cv: Any) -> tuple[Any, str]:
-    """The protocol and its full spec. A number stands for so many folds."""
+def _protocol(cv: Any) -> tuple[Any, Identity]:
+    """A number stands for so many folds."""
     if isinstance(cv, int | str):
         cv = make(f"kfold(k={cv})" if str(cv).isdecimal() else str(cv))
     if not hasattr(cv, "splits"):
         raise SpecError(f"{cv!r} is not a protocol: see `mlplug list protocols`")
-    return cv, identify(cv).spec
+    return cv, identify(cv)
 
 
-def _split(source: DataSource, protocol: tuple[Any, str]) -> SplitData:
+def _split(source: DataSource, protocol: tuple[Any, Identity]) -> SplitData:
     data = source.source
     if not isinstance(data, Dataset):
         data = mlplug.load(data, **source.reading)
@@ -147,7 +183,7 @@ def _split(source: DataSource, protocol: tuple[Any, str]) -> SplitData:
         Y=read_labels(data.Y, data.X.shape[0]),
         weights=np.asarray(data.weights, dtype=np.float64),
     )
-    splitter, spec = protocol
+    splitter, spec = protocol[0], protocol[1].spec
     splits = [_checked(Split(*split), data) for split in splitter.splits(data)]
     if not splits:
         raise DataError(f"{spec} gives no split of {data.name}")

@@ -8,15 +8,16 @@ from mlplug.data.dataset import Dataset
 from mlplug.data.loading import load
 from mlplug.errors import DataError, ParameterError
 from mlplug.estimators import UNKNOWN, traits_of, weight_arguments
+from mlplug.estimators.seeding import set_seed
 from mlplug.harness.fitting import obstacle
 from mlplug.harness.identity import identify
-from mlplug.harness.methods import read_method, set_seed
-from mlplug.harness.preparation import prepared
-from mlplug.harness.splits import Split
+from mlplug.harness.methods import read_method
+from mlplug.harness.preparation import prepared, row_weights
 from mlplug.models import DEFAULT_METHOD, DEFAULT_SEED
 from mlplug.models.model import FittedModel
 from mlplug.models.rows import form_of
 from mlplug.registry import installed
+from mlplug.splits import Split
 
 
 def fit(
@@ -40,12 +41,13 @@ def fit(
         data = load(data, **options)
     elif options:
         raise ParameterError(f"options such as {next(iter(options))} go with a file or a frame")
+    for name in set(data.label_names) & {f"{name}_score" for name in data.label_names}:
+        raise DataError(f"the label {name} would share its name with a column of scores", data.name)
     data = _training_rows(chosen.estimator, data)
     estimator = prepared(chosen.estimator, data, raw, expect_missing=True)
     set_seed(estimator, seed)
     identity = identify(estimator)
-    weights = data.weights if (data.weights != 1).any() else None
-    estimator.fit(data.X, data.Y, **weight_arguments(estimator, weights))
+    estimator.fit(data.X, data.Y, **weight_arguments(estimator, row_weights(data.weights)))
     components = {
         name: {"plugin": installed()[name].plugin, "version": version}
         for name, version in identity.versions.items()

@@ -1,11 +1,15 @@
 """Scoring ensembles on the training rows, from their members' ballots alone."""
 
+from typing import Any
+
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mlplug.jit import inner_kernel, kernel
 from mlplug_eme.members import SURE, Members, Subset, pack_bits
 from mlplug_reductions.committee import ROUNDING
+
+_lowest_bit: Any = trailing_zeros
 
 
 class Fitness:
@@ -146,7 +150,7 @@ def _count_errors(predicted: np.ndarray, truth: np.ndarray, errors: np.ndarray) 
     for word in range(len(truth)):
         wrong = predicted[word] ^ truth[word]
         while wrong:
-            bit = trailing_zeros(wrong)
+            bit = _lowest_bit(wrong)
             errors[truth[word] >> bit & np.uint64(1), np.uint64(64 * word) + bit] += 1
             wrong &= wrong - np.uint64(1)
 

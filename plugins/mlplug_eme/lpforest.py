@@ -12,7 +12,7 @@ from mlplug.parameters import Count, Jobs, Range, Seed, Share, parameters
 from mlplug_eme.projections import grow_projections
 from mlplug_eme.smoother import Smoother, train_smoother
 from mlplug_reductions.committee import Committee
-from mlplug_reductions.decisions import Decision, best_of, tune
+from mlplug_reductions.decisions import Decision, Rule, best_of, tune
 from mlplug_reductions.reduction import Lesson, Reduction
 
 # Just under even odds, Hamming loss has hardly begun to rise, while F1 already has.
@@ -94,7 +94,7 @@ class LPForest(Reduction):
         )
         if metric and not metric.needs_scores:
             evidence = metric, Y, self.oob_scores_, lesson.weights
-            rule = "per_label" if str(self.metric).startswith("macro_") else "cut"
+            rule: Rule = "per_label" if str(self.metric).startswith("macro_") else "cut"
             decision = best_of([tune(rule, *evidence, top_k=k) for k in (1, 0)], *evidence)
         return Blend(trees, smoother, priors, blend, decision)
 

@@ -33,7 +33,7 @@ def grow_projections(
         for labels in np.array_split(own_rng.permutation(n_labels), -(-n_labels // k)):
             columns = own_rng.choice(width, max(round(feature_share * width), 1), replace=False)
             members += _train_on_known(replace(own, columns=np.sort(columns)), np.sort(labels))
-        return members, np.setdiff1d(np.arange(n_rows), own.rows, assume_unique=True)
+        return members, np.delete(np.arange(n_rows), np.asarray(own.rows))
 
     grown = bag(
         train_round, lesson, rng, members=rounds, sample=sample, bootstrap=False, n_jobs=n_jobs

@@ -6,8 +6,8 @@ import numpy as np
 
 from mlplug.data.dataset import Dataset
 from mlplug.errors import DataError
-from mlplug.harness.splits import Split
 from mlplug.parameters import Count, Range, Whole, check_parameters, parameters
+from mlplug.splits import Split
 
 Folds = Annotated[int, Range(at_least=2)]
 Part = Annotated[float, Range(above=0, below=1)]

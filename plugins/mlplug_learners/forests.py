@@ -59,6 +59,9 @@ class Forest(MultiLabelClassifier, SingleLabelClassifier):
     def predict_proba(self, X: Any) -> np.ndarray:
         return self._role().predict_proba(self, X)
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        return self._role().score(self, X, y, sample_weight)
+
     @available_if(lambda self: self._role() is MultiLabelClassifier)
     def predict_with_scores(self, X: Any) -> Prediction:
         return super().predict_with_scores(X)

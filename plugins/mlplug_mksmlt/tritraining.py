@@ -1,6 +1,6 @@
 """Tri-training."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -60,9 +60,7 @@ class TriTraining(SingleLabelClassifier):
             task = task._replace(seed=int(self._generator().integers(2**31)))
         return tri_train(BaseLearner(self.base), features, task)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from n rows of features and their n classes, with -1 for unknown."""
-        features = self._read_training(X)
+    def _fit_classes(self, features: Features, y: Any, sample_weight: Any) -> None:
         self._read_weights(sample_weight, len(features))
         marks = np.asarray(y, dtype=object)
         unlabelled = (marks == UNKNOWN) | (marks == str(UNKNOWN))
@@ -82,4 +80,3 @@ class TriTraining(SingleLabelClassifier):
         self.model_ = tri_train(BaseLearner(self.base), features, task)
         found, scores = self.model_.predict(features)
         self.transduction_ = Prediction(self.classes_[found[classes < 0]], scores[classes < 0])
-        return self

@@ -22,10 +22,11 @@ class LabelSlots:
 
     def __init__(self, features: Features, n_labels: int) -> None:
         widened = with_columns(features, np.ones((len(features), n_labels)), n_values=2)
-        self._values: Any = widened.values
+        values: Any = widened.values
+        self._values = values
         self._schema, self._stored = widened.schema, widened.stored.reshape(-1)
         if features.is_sparse:
-            row_ends = self._values.indptr[1:]
+            row_ends = values.indptr[1:]
         else:
             row_ends = np.arange(1, len(features) + 1) * widened.width
         self._first_slots = row_ends.astype(np.intp) - n_labels

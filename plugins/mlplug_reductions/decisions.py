@@ -63,7 +63,7 @@ def tune(
 def cuts_of(Y: np.ndarray, scores: np.ndarray) -> list[float]:
     """Cuts between neighbouring scores that predict from 0.1 to 4 times the labels that Y has."""
     ordered = np.sort(scores, axis=None)[::-1]
-    n_predicted = np.geomspace(0.1, 4, _CANDIDATES) * max(np.count_nonzero(Y == 1), 1)
+    n_predicted = np.geomspace(0.1, 4, _CANDIDATES) * max(int((Y == 1).sum()), 1)
     lowest_on = ordered[np.minimum(n_predicted.astype(int), len(ordered) - 1)]
     values = np.unique(ordered)
     between = np.concatenate([[-np.inf], values[:-1] / 2 + values[1:] / 2, [np.inf]])

@@ -46,7 +46,7 @@ def peel(
         start, old_end, old_other_end = lists[place, 1], end, other_end
         for i in range(len(own)):
             entry = own[i]
-            fate = np.int64(fates[entry & FIELD])
+            fate = int(np.int64(fates[entry & FIELD]))
             entries[np.uint64(end)] = other_entries[np.uint64(other_end)] = entry
             end += fate & _STAYS
             other_end += fate >> 1

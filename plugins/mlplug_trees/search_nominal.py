@@ -132,7 +132,7 @@ def _sum_phi(weights: np.ndarray) -> float:
 
 @inner_kernel
 def _score_two_values(
-    counts: Counts, slot: int, node: NodeView, tables: Tables
+    counts: Counts, slot: np.uint64, node: NodeView, tables: Tables
 ) -> tuple[float, float]:
     """`_score` by table look-up, for two values, none missing, and rows that weigh 1."""
     sides = tables.sides[np.uint32(counts.total[slot])]

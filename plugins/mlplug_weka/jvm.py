@@ -72,7 +72,10 @@ def java_errors(kind: type[MlplugError] = JavaError) -> Iterator[None]:
         translated = kind(message)
         if kind is JavaError:
             translated.add_note(str(error.stacktrace()))
-        raise translated from None
+        try:
+            raise translated from None
+        finally:
+            translated.__context__ = None  # Dask pickles an error's context, and Java's does not.
 
 
 def interruptibly(call: Callable[[], T]) -> T:

@@ -39,7 +39,7 @@ EXPECTED_FAILURES = [
         "it forbids scores of exactly 0 and 1, which pure leaves and unanimous votes give",
     ),
     (
-        "ecc eps random_forest",
+        "ecc eps lpforest random_forest",
         WEIGHTS,
         "rows are sampled, so one heavy row is drawn or left whole, unlike its copies",
     ),

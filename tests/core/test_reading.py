@@ -5,6 +5,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import NotFittedError
 
 import mlplug
 from mlplug import DataError, ParameterError
@@ -96,3 +99,62 @@ def test_bad_labels(Y, cause):
 def test_bad_weights(weights):
     with pytest.raises(DataError, match="weight"):
         read_weights(weights, n_rows=2)
+
+
+@pytest.mark.parametrize("spec", ["br", "c45", "minmax"])
+def test_a_failed_fit_leaves_no_old_model_behind(spec):
+    X, Y = made_up()
+    model = mlplug.make(spec).fit(X, Y[:, 0] if spec == "c45" else Y)
+    with pytest.raises(DataError):
+        model.fit(X[:, :1] * (np.inf if spec == "minmax" else 1), Y[:5])
+    with pytest.raises(NotFittedError):
+        (model.transform if spec == "minmax" else model.predict)(X[:, :1])
+
+
+def test_sparse_indices_may_have_64_bits():
+    X, Y = made_up()
+    wide = sparse.csr_array((X.ravel(), np.indices(X.shape).reshape(2, -1)))
+    assert wide.indices.dtype == np.int64
+    found, expected = (mlplug.make("cc").fit(each, Y).predict(each) for each in (wide, X))
+    np.testing.assert_array_equal(found, expected)
+    assert wide.indices.dtype == np.int64
+
+
+@pytest.mark.parametrize("categorical", [{0: -3}, {0: "a"}, {0: None}, [0.0]])
+def test_impossible_counts_of_values(categorical):
+    with pytest.raises(ParameterError, match="categorical"):
+        mlplug.make("c45").set_params(categorical=categorical).fit([[0], [1]], [0, 1])
+
+
+def test_times_are_not_read_as_numbers():
+    X = pd.DataFrame({"day": pd.to_datetime(["2020-01-01", None])})
+    with pytest.raises(DataError, match="holds times"):
+        mlplug.make("c45").fit(X, [0, 1])
+
+
+def test_numeric_categories_are_not_mistaken_for_codes():
+    X = pd.DataFrame({"size": pd.Categorical([10, 20, 30] * 4)})
+    model = mlplug.make("c45").fit(X, [0, 1, 0] * 4)
+    with pytest.raises(DataError, match="pass a frame"):
+        model.predict(np.array([[10]]))
+
+
+def test_score_leaves_unknown_labels_out():
+    X, Y = made_up()
+    model = mlplug.make("br").fit(X, Y)
+    Y[::3, 1] = Y[::7] = -1
+    assert model.score(X, Y) == pytest.approx(
+        mlplug.evaluate(Y, model.predict(X))["subset_accuracy"]
+    )
+
+
+def test_a_seed_reaches_what_is_nested_in_a_base():
+    X, Y = made_up()
+    base = CalibratedClassifierCV(RandomForestClassifier(3), cv=2)
+    model = mlplug.make("br(random_state=0)").set_params(base=base)
+    np.testing.assert_array_equal(*(model.fit(X, Y).predict_proba(X) for _ in range(2)))
+
+
+def test_frames_of_labels_are_matched_by_name():
+    Y = pd.DataFrame(made_up()[1], columns=list("abcd"))
+    assert mlplug.evaluate(Y, Y[list("dcba")])["hamming_loss"] == 0

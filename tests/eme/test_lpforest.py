@@ -3,13 +3,13 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics import pairwise_distances
 from sklearn.preprocessing import minmax_scale
-from support import given_split_metrics, made_up
 
 import mlplug
 from mlplug import SpecError
 from mlplug.estimators import Features
 from mlplug_eme import LPForest
 from mlplug_eme.smoother import train_smoother
+from support import given_split_metrics, made_up
 
 
 def test_the_smoother_is_kernel_ridge_and_its_scores_leave_each_row_out():
@@ -60,7 +60,8 @@ def test_unknown_labels_are_not_read_as_absent(hidden):
     partial = np.where(np.random.default_rng(0).random(Y.shape) < hidden, -1, Y)
     model = LPForest(random_state=0).fit(X[:600], partial[:600])
     assert model.predict_proba(X[600:]).mean() == pytest.approx(Y[600:].mean(), abs=0.04)
-    assert (model.predict(X[600:]) == Y[600:]).mean() > 0.8
+    rival = mlplug.make("br").fit(X[:600], partial[:600])
+    assert model.score(X[600:], Y[600:]) > rival.score(X[600:], Y[600:])
 
 
 def test_every_row_gets_a_label_if_every_training_row_has_one():

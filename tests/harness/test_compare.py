@@ -1,7 +1,9 @@
 """`mlplug.compare`: what is fitted on what, and what is kept."""
 
+import json
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,12 +19,15 @@ from sklearn.tree import DecisionTreeClassifier
 import mlplug
 from harness_probes import Probe, Spy, dataset, fits
 from mlplug.estimators import predict_with_scores
+from mlplug.estimators.seeding import set_seed
 from mlplug.harness import crew
 from mlplug.harness.identity import identify
-from mlplug.harness.methods import read_method, set_seed
+from mlplug.harness.methods import read_method
 from mlplug.harness.results import Results
+from mlplug.harness.running import run
 from mlplug.harness.store import FILE, StoreError
-from support import made_up, run_python
+from mlplug.harness.study import DataSource, MethodSource, Study
+from support import made_up, run_mlplug, run_python
 
 DATA = dataset(*made_up())
 
@@ -190,3 +195,38 @@ def test_another_database_is_left_alone(script, message, tmp_path):
     with pytest.raises(StoreError, match=message):
         Results.open(tmp_path)
     assert (tmp_path / FILE).read_bytes() == before
+
+
+def test_tiny_units_and_weights_that_are_shares_change_nothing():
+    sets = {
+        "plain": DATA,
+        "tiny": replace(DATA, X=DATA.X * 1e-7),
+        "shares": replace(DATA, weights=DATA.weights / 128),
+    }
+    losses = mlplug.compare("br", sets, cv="holdout", jobs=1).to_frame().hamming_loss
+    assert losses.nunique() == 1
+
+
+def test_a_finished_study_loads_no_data_until_a_file_changes(tmp_path, monkeypatch):
+    path, (X, Y) = tmp_path / "rows.csv", made_up()
+
+    def loss():
+        study = Study([MethodSource("br")], [DataSource(path, reading={"labels": -4})], cv=2)
+        return run(replace(study, jobs=1, out=tmp_path / "out")).to_frame().hamming_loss.tolist()
+
+    def write(Y):
+        np.savetxt(path, np.c_[X, Y], "%g", ",", header=",".join("abcdefghij"), comments="")
+
+    write(Y)
+    first = loss()
+    with monkeypatch.context() as patch:
+        patch.setattr(mlplug, "load", None)
+        assert loss() == first
+    write(Y[::-1])
+    assert min(loss()) > max(first)
+
+
+def test_one_metric_option_takes_several_names():
+    words = "compare -m br --metric macro_f1 jaccard -d digits --cv given --json"
+    [record] = json.loads(run_mlplug(*words.split()).stdout)
+    assert list(record["metrics"]) == ["macro_f1", "jaccard"]

@@ -14,8 +14,8 @@ from sklearn.pipeline import make_pipeline
 import mlplug
 from harness_probes import Probe, Spy, dataset
 from mlplug.estimators import predict_with_scores, steps_of
+from mlplug.estimators.seeding import set_seed
 from mlplug.harness.fitting import Bench
-from mlplug.harness.methods import set_seed
 from mlplug.harness.plan import Plan
 from mlplug.harness.preparation import prepared
 from mlplug.harness.study import DataSource, MethodSource, Study
@@ -59,6 +59,10 @@ def test_preparation_follows_traits_and_data(method, name, raw, steps):
     assert predict_with_scores(model.fit(data.X, data.Y), data.X).scores.shape == Y.shape
 
 
+def plan_of(study):
+    return Plan(study.read())
+
+
 def test_a_column_transformer_gets_the_frame_as_it_is():
     own = make_pipeline(make_column_transformer(("passthrough", ["size"])), KNeighborsClassifier())
     assert len(prepared(own, SETS["all"])) == 2
@@ -75,7 +79,7 @@ def test_nominal_columns_of_sparse_data_are_declared_and_it_stays_sparse():
 @pytest.mark.parametrize("name", SETS)
 @pytest.mark.parametrize("spec", ["mlknn", "mlld", "br"])
 def test_a_worker_fits_what_prepared_gives_on_the_training_rows_alone(spec, name):
-    data, plan = SETS[name], Plan(Study([MethodSource(spec)], [DataSource(SETS[name])], cv=2))
+    data, plan = SETS[name], plan_of(Study([MethodSource(spec)], [DataSource(SETS[name])], cv=2))
     bench = Bench(data)
     for fit in plan.fits.values():
         estimator, preparation = fit.pairing.pickled
@@ -87,7 +91,7 @@ def test_a_worker_fits_what_prepared_gives_on_the_training_rows_alone(spec, name
 
 
 def keys(data, method="mlknn", **settings):
-    return set(Plan(Study([MethodSource(method)], [DataSource(data)], **settings)).fits)
+    return set(plan_of(Study([MethodSource(method)], [DataSource(data)], **settings)).fits)
 
 
 def test_no_change_reuses_a_result():
@@ -114,7 +118,7 @@ def test_no_change_reuses_a_result():
 
 def test_a_method_can_ask_for_the_test_rows():
     methods = [MethodSource(Spy(), "sees", transductive=True), MethodSource(Spy(), "blind")]
-    plan = Plan(Study(methods, [DataSource(SETS["plain"])], "semi_holdout(repeats=1)"))
+    plan = plan_of(Study(methods, [DataSource(SETS["plain"])], "semi_holdout(repeats=1)"))
     assert [len(fit.split.unlabelled) for fit in plan.fits.values()] == [55, 49]
 
 
@@ -134,7 +138,7 @@ def test_a_study_file_with_grids(tmp_path):
         encoding="utf-8-sig",
     )
     study = read_study(path)
-    plan = Plan(study)
+    plan = plan_of(study)
     assert study.out == tmp_path / "paper-results"
     assert [method.label for method in plan.study.methods] == [
         "br",
@@ -164,4 +168,4 @@ def test_a_study_file_with_grids(tmp_path):
 def test_a_faulty_study_file(text, message, tmp_path):
     (tmp_path / "study.toml").write_text(f"datasets = ['digits']\n{text}")
     with pytest.raises(mlplug.MlplugError, match=message):
-        Plan(read_study(tmp_path / "study.toml"))
+        plan_of(read_study(tmp_path / "study.toml"))

@@ -60,8 +60,7 @@ def assert_same_tree(features, task, queries, options=""):
 )
 def test_three_label_targets(name):
     train, test = benchmark(name, "train"), benchmark(name, "test")
-    nominal = mlplug.make("c45", train).categorical
-    features, queries = (read_training_features(part.X, nominal) for part in (train, test))
+    features, queries = (read_training_features(part.X, train.n_values) for part in (train, test))
     rng, n_nodes = np.random.default_rng(0), 0
     for _ in range(8):
         labels = rng.choice(train.Y.shape[1], 3, replace=False)

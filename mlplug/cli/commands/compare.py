@@ -4,10 +4,10 @@ from typing import Any
 import click
 
 from mlplug.cli.data_options import data_options
-from mlplug.cli.studies import run_and_show, study_options
+from mlplug.cli.studies import StudyCommand, run_and_show, study_options
 
 
-@click.command()
+@click.command(cls=StudyCommand)
 @click.option(
     "--method",
     "-m",

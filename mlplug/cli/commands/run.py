@@ -3,10 +3,10 @@ from typing import Any
 
 import click
 
-from mlplug.cli.studies import run_and_show, study_options
+from mlplug.cli.studies import StudyCommand, run_and_show, study_options
 
 
-@click.command()
+@click.command(cls=StudyCommand)
 @click.argument("study", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @study_options
 def command(study: Path, **options: Any) -> None:

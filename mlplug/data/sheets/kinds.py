@@ -66,7 +66,10 @@ def is_identifier(column: Column, values: np.ndarray, is_first: bool) -> bool:
     if _ID_NAME.fullmatch(column.name):
         return distinct >= min(ENOUGH_ROWS, rows / 2)
     if column.kind == "numeric":
-        return is_first and rows == distinct >= ENOUGH_ROWS and np.ptp(values) == rows - 1
+        return (
+            rows == distinct >= (ENOUGH_ROWS if is_first else 3 * ENOUGH_ROWS)
+            and np.ptp(values) == rows - 1
+        )
     is_serial = len({re.sub(r"\d+", "0", value) for value in column.values}) == 1
     return distinct >= 0.9 * rows and rows >= (3 if is_serial else ENOUGH_ROWS)
 

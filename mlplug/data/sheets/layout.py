@@ -66,9 +66,9 @@ def split_columns(rows: list[Row], file: str, options: Options) -> list[Cells]:
         header, body = [""] * len(rows[0][1]), rows
     else:
         index = _header_index(rows, file, options)
-        header = rows[index][1]
-        body = [row for row in rows[index + 1 :] if row[1] != header]  # Joined files repeat it.
+        header, body = rows[index][1], rows[index + 1 :]
     if len(header) > 1:
+        body = [row for row in body if row[1] != header or not any(header)]  # Joined files.
         body = [row for row in body if len(row[1]) > 1 or not row[1][0].startswith(("#", "```"))]
     if body and _is_total(body[-1][1]):
         logger.warning("%s, line %d: left out as a row of totals.", file, body.pop()[0])

@@ -3,9 +3,9 @@
 Targets: 20× MEKA with like settings, at the same accuracy; rakel 15× scikit-multilearn-ng's RakelO
 and cc 10× scikit-learn's ClassifierChain, both on scikit-learn's tree.
 
-    python benchmarks/reductions.py [DATA...]
+    python benchmarks/reductions.py [DATA...] [METHOD...]
 
-MEKA gets the form of rows on which it is faster, and is not charged the JVM's compiler and
+MEKA gets dense rows, or for BR the faster form. It is not charged the JVM's compiler and
 collector. Its RAkEL's vote counts are turned into shares, as in `meka.rakel`.
 """
 
@@ -24,6 +24,7 @@ from mlplug_weka.loops import as_matrix
 from python_peers import TREE, dense, rakel
 from timing import print_table, seconds
 
+SETS = ["yeast", "scene", "medical", "enron"]
 LIKE_MEKA = {
     "br": "br(n_jobs=1)",
     "cc": "cc(n_jobs=1)",
@@ -40,7 +41,7 @@ def python_peers(n_labels: int) -> dict[str, tuple[str, Any]]:
     }
 
 
-def measure(name: str) -> Iterator[tuple[object, ...]]:
+def measure(name: str, methods: list[str]) -> Iterator[tuple[object, ...]]:
     train, test = mlplug.load(name, split="train"), mlplug.load(name, split="test")
     q = train.Y.shape[1]
 
@@ -53,14 +54,16 @@ def measure(name: str) -> Iterator[tuple[object, ...]]:
     def fitting(model: Any) -> Callable[[], Any]:
         return lambda: model.fit(train.X, train.Y).predict(test.X)
 
-    for method, spec in LIKE_MEKA.items():
-        ours, loss = timed(fitting(mlplug.make(spec, train)))
+    def at_half(java_scores: Any) -> Any:
+        return as_matrix(java_scores)[:, :q] >= 0.5
+
+    for method in methods:
+        ours, loss = timed(fitting(mlplug.make(LIKE_MEKA[method], train)))
         # The first method warms J48 up for all.
         command = commands(q)[method].replace(f"{PACKAGE}.RAkEL", "mlplug.bridge.Shares$RAkEL")
-        run = meka_run(command, train, test, dense=method != "br" or not sparse.issparse(train.X))
-        peers = {
-            "MEKA": timed(run, lambda rows: as_matrix(rows)[:, :q] >= 0.5, warm_up=method == "br")
-        }
+        forms = [True, False] if method == "br" and sparse.issparse(train.X) else [True]
+        runs = (meka_run(command, train, test, is_dense) for is_dense in forms)
+        peers = {"MEKA": min(timed(run, at_half, warm_up=method == "br") for run in runs)}
         if peer := python_peers(q).get(method):
             peers[peer[0]] = timed(fitting(peer[1]), warm_up=False)
         for peer_name, (theirs, their_loss) in peers.items():
@@ -70,5 +73,6 @@ def measure(name: str) -> Iterator[tuple[object, ...]]:
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     header = ["data", "method", "peer", "peer, s", "ours, s", "×", "its Hamming loss", "ours"]
-    names = sys.argv[1:] or ["yeast", "scene", "medical", "enron"]
-    print_table(header, (row for name in names for row in measure(name)))
+    methods = [word for word in sys.argv[1:] if word in LIKE_MEKA] or list(LIKE_MEKA)
+    names = [word for word in sys.argv[1:] if word not in LIKE_MEKA] or SETS
+    print_table(header, (row for name in names for row in measure(name, methods)))

@@ -1,5 +1,7 @@
 """The `mlplug` command."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -40,3 +42,6 @@ def _say_compiling() -> None:
 @click.version_option(package_name="mlplug")
 def main() -> None:
     """Multi-label learning as plugins: train methods and compare them."""
+    # A fifth of a short command went into sweeping the libraries' objects, which never die.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)

@@ -21,6 +21,7 @@ class Estimator(BaseEstimator):
     """A subclass that reads nominal features has a `categorical` parameter."""
 
     schema_: Schema
+    n_features_in_: int
 
     def traits(self) -> Traits:
         """What this estimator can do, with its present parameters."""
@@ -60,7 +61,8 @@ class Estimator(BaseEstimator):
         return features
 
     def _read(self, X: Any) -> Features:
-        check_is_fitted(self, "schema_")
+        if "schema_" not in vars(self):
+            check_is_fitted(self, "schema_")
         features = read_features(X, self.schema_)
         self._check_names_and_width(X, features, reset=False)
         self._check_suits(features)
@@ -73,6 +75,10 @@ class Estimator(BaseEstimator):
         return weights
 
     def _check_names_and_width(self, X: Any, features: Features, reset: bool) -> None:
+        names = list(getattr(X, "columns", []))
+        known = list(vars(self).get("feature_names_in_", []))
+        if not reset and names == known and features.width == self.n_features_in_:
+            return
         named = X if hasattr(X, "columns") else features.values
         try:
             validate_data(self, named, reset=reset, skip_check_array=True)

@@ -94,6 +94,9 @@ def _frame_categories(frame: Any, declared: Mapping[int, int]) -> dict[int, list
 def _matrix(X: Any, categories: Mapping[int, list[Any]]) -> Matrix:
     if _is_frame(X):
         X = _frame_matrix(X, categories)
+    is_plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size
+    if is_plain and not np.isinf(X).any():  # The general check costs more than a small model.
+        return np.require(X, requirements=["C", "W"])
     try:
         values = check_array(
             X,

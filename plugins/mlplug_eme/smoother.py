@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from mlplug.estimators import Features, Matrix, Transformer
+from mlplug.estimators import Features, Transformer
 from mlplug_neighbours import Distances
 from mlplug_preparation import Impute, MinMax, OneHot
 
@@ -21,14 +21,14 @@ class Smoother:
     """
 
     steps: list[Transformer]
-    rows: Matrix
+    distances: Distances
     reach: float
     coefficients: np.ndarray
 
     def predict(self, features: Features) -> np.ndarray:
         for step in self.steps:
             features = step.transform_features(features)
-        blocks = Distances(self.rows).map(
+        blocks = self.distances.map(
             lambda _, squared: _similarity(np.sqrt(squared), self.reach) @ self.coefficients,
             features.values,
         )
@@ -50,17 +50,17 @@ def train_smoother(
     placed = features.take(chosen)
     for step in steps:
         placed = step.fit_transform_features(placed)
-    rows = placed.values
+    distances = Distances(placed.values, n_jobs)
 
     matrix = np.empty((len(chosen), len(chosen)))
-    Distances(rows, n_jobs).map(lambda block, squared: np.sqrt(squared, out=matrix[block]), rows)
+    distances.map(lambda block, squared: np.sqrt(squared, out=matrix[block]), placed.values)
     reach = float(matrix.mean()) or 1.0
     _similarity(matrix, reach)
     matrix.flat[:: len(chosen) + 1] += _RIDGE * weights[chosen].mean() / weights[chosen]
     # With the matrix as LLᵀ, the inverse of L gives the solution and every leave-one-out residual.
     factor, _ = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
     inverse, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
-    model = Smoother(steps, rows, reach, inverse.T @ (inverse @ targets[chosen]))
+    model = Smoother(steps, distances, reach, inverse.T @ (inverse @ targets[chosen]))
 
     unseen = np.zeros_like(targets)
     residuals = model.coefficients / np.einsum("ij,ij->j", inverse, inverse)[:, None]

@@ -40,6 +40,8 @@ class Distances:
     Neighbours(rows=array([[1, 2]]), squared=array([[1., 1.]]))
     """
 
+    saveable = True
+
     def __init__(self, rows: Any, n_jobs: int | None = None) -> None:
         self.n_rows, width = rows.shape
         self.n_jobs = n_jobs
@@ -57,6 +59,12 @@ class Distances:
             self._norms = _squared_norms(self._centred)
         cells_a_row = self.n_rows if self._is_sparse else max(self.n_rows, width)
         self._block_rows = max(BLOCK_CELLS // cells_a_row, LEAST_BLOCK_ROWS)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"rows": self._rows, "n_jobs": self.n_jobs}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Distances.__init__(self, state["rows"], state["n_jobs"])
 
     def nearest(self, k: int, queries: Matrix | None = None) -> Neighbours:
         """The k nearest rows, or as many as there are. Ties go to the lower index.

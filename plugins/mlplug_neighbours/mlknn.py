@@ -38,7 +38,8 @@ class MLkNN(MultiLabelClassifier):
         self.k_ = min(USUAL_K, n_rows - 1) if self.k == "auto" else self.k
         if self.k_ >= n_rows:
             raise ParameterError(f"MLkNN: k={self.k} needs more than the {n_rows} labelled rows")
-        self.rows_, self.labels_ = features.values.copy(), Y.astype(np.int8)
+        self.distances_ = Distances(features.values.copy(), self.n_jobs)
+        self.labels_ = Y.astype(np.int8)
         # How many rows have each value of each label, and each count among their neighbours.
         shape = 2, self.n_labels_, self.k_ + 1
         cells = np.ravel_multi_index((Y, np.arange(self.n_labels_), self._counts(None)), shape)
@@ -53,7 +54,7 @@ class MLkNN(MultiLabelClassifier):
         return self._posteriors(self._counts(None), left_out=(1 - self.labels_, self.labels_))
 
     def _counts(self, queries: Matrix | None) -> np.ndarray:
-        neighbours = Distances(self.rows_, self.n_jobs).nearest(self.k_, queries)
+        neighbours = self.distances_.nearest(self.k_, queries)
         return neighbours.links(len(self.labels_)) @ self.labels_
 
     def _posteriors(self, counts: np.ndarray, left_out: tuple[np.ndarray | int, ...]) -> np.ndarray:

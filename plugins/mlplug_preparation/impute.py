@@ -4,7 +4,6 @@ from typing import Literal
 
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin
-from sklearn.impute import SimpleImputer
 
 from mlplug.estimators import Categorical, Features, Matrix, Traits, Transformer
 from mlplug.parameters import parameters
@@ -70,5 +69,7 @@ def _means(features: Features) -> np.ndarray:
 
 
 def _medians(features: Features) -> np.ndarray:
+    from sklearn.impute import SimpleImputer  # Slow to import, and seldom needed.
+
     imputer = SimpleImputer(strategy="median", keep_empty_features=True)
     return imputer.fit(features.values).statistics_

@@ -41,7 +41,7 @@ def test_out_of_bag_scores_know_nothing_of_random_labels(smoother_rows):
 
 def test_the_smoother_keeps_no_more_rows_than_it_may():
     X, Y = made_up()
-    assert len(LPForest(rounds=2, smoother_rows=30).fit(X, Y).model_.smoother.rows) == 30
+    assert LPForest(rounds=2, smoother_rows=30).fit(X, Y).model_.smoother.distances.n_rows == 30
     assert LPForest(rounds=2, smoother_rows=0).fit(X, Y).model_.smoother is None
 
 

@@ -51,9 +51,9 @@ class LPForest(Reduction):
     """
 
     base: Base = "c45(min_leaf=1)"
-    rounds: Count = 50
+    rounds: Count = 40
     k: Count = 3
-    sample: Annotated[float, Range(above=0, below=1)] = 0.75
+    sample: Annotated[float, Range(above=0, below=1)] = 0.65
     feature_share: Share = 0.7
     smoother_rows: Annotated[int, Range(at_least=0, at_most=20_000)] = 4000
     metric: str | None = None

@@ -55,6 +55,7 @@ if __name__ == "__main__":
     asked = sys.argv[1:] or ["emotions", "scene", "birds", "yeast", "medical", "enron"]
     large = [name for name in asked if name in ("medical", "enron", "genbase", "bibtex")]
     # First, while this process is small: a child inherits its parent's peak.
-    print_table(["data", "trees", "CPU s", "peak, MB"], map(memory, large))
+    if large:
+        print_table(["data", "trees", "CPU s", "peak, MB"], map(memory, large))
     header = ["data", "base", "trees", "J48, s", "EME, s", "× J48", "gain from 2 threads"]
     print_table(header, speed([name for name in asked if name not in large]))

@@ -67,8 +67,8 @@ def enlarged(array: np.ndarray, used: int, needed: int) -> np.ndarray:
 
 
 @inner_kernel
-def branch_of(test: Any, value: float) -> int:
-    return int(value) if np.isnan(test.threshold) else int(value > test.threshold)
+def branch_of(threshold: float, value: float) -> int:
+    return int(value) if np.isnan(threshold) else int(value > threshold)
 
 
 @inner_kernel
@@ -92,7 +92,7 @@ def distribute(
         ends[branch] = 0
     for i in range(len(rows)):
         value = value_at(router.cells, rows[i].row, test.feature)
-        branches[i] = missing if np.isnan(value) else branch_of(test, value)
+        branches[i] = missing if np.isnan(value) else branch_of(test.threshold, value)
         ends[branches[i]] += 1
     n_missing = ends[missing]
     if n_missing:

@@ -59,4 +59,4 @@ def _descend(nodes: np.ndarray, number: int, cells: Cells, row: int) -> int:
         value = value_at(cells, row, node.feature)
         if np.isnan(value):
             return number
-        number = node.first_child + branch_of(node, value)
+        number = node.first_child + branch_of(node.threshold, value)

@@ -2,12 +2,10 @@
 
 import json
 import pickle
-import platform
 import random
 import time
 from dataclasses import replace
 from functools import cache, cached_property
-from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +26,7 @@ from mlplug.evaluation import read_prediction
 from mlplug.harness.preparation import column_kinds, row_weights
 from mlplug.harness.records import Outcome
 from mlplug.splits import Split
+from mlplug.versions import versions
 
 
 class Rows(NamedTuple):
@@ -137,5 +136,4 @@ def _select(data: Dataset, split: Split, semi_supervised: bool) -> Rows:
 
 @cache
 def _versions() -> str:
-    libraries = ("mlplug", "numpy", "scipy", "scikit-learn", "numba", "pandas")
-    return json.dumps({"python": platform.python_version()} | {n: version(n) for n in libraries})
+    return json.dumps(versions())

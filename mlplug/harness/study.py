@@ -20,7 +20,7 @@ from mlplug.harness.identity import Identity, digest, entry_of, file_digest, ide
 from mlplug.harness.methods import Method, read_method
 from mlplug.parameters import Count, Jobs, Range, Seed, allows, check_parameters
 from mlplug.registry import installed
-from mlplug.splits import NO_ROWS, Split
+from mlplug.splits import NO_ROWS, Split, Splitter
 
 T = TypeVar("T")
 
@@ -106,7 +106,7 @@ class Request:
 
     study: Study
     methods: list[Method]
-    sources: list[tuple[DataSource, tuple[Any, Identity]]]
+    sources: list[tuple[DataSource, tuple[Splitter, Identity]]]
     seeds: list[int]
     metrics: list[str]
 
@@ -164,7 +164,7 @@ class _Faults:
             raise type(first)("\n- ".join([f"{len(self._errors)} faults:", *self._errors]))
 
 
-def _protocol(cv: Any) -> tuple[Any, Identity]:
+def _protocol(cv: Any) -> tuple[Splitter, Identity]:
     """A number stands for so many folds."""
     if isinstance(cv, int | str):
         cv = make(f"kfold(k={cv})" if str(cv).isdecimal() else str(cv))
@@ -173,7 +173,7 @@ def _protocol(cv: Any) -> tuple[Any, Identity]:
     return cv, identify(cv)
 
 
-def _split(source: DataSource, protocol: tuple[Any, Identity]) -> SplitData:
+def _split(source: DataSource, protocol: tuple[Splitter, Identity]) -> SplitData:
     data = source.source
     if not isinstance(data, Dataset):
         data = mlplug.load(data, **source.reading)

@@ -6,7 +6,6 @@ what estimators store, raises FORMAT and comes with a migration of the older nod
 
 import hashlib
 import json
-import platform
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,11 +17,10 @@ from mlplug.data.files import check_expansion, replacing
 from mlplug.errors import DataError, MlplugError, PluginError
 from mlplug.models.packing import pack, unpack
 from mlplug.registry import installed
+from mlplug.versions import versions
 
 FORMAT = 1
 HEADER, NODES, ARRAYS = "mlplug.json", "estimator.json", "arrays.bin"
-
-_LIBRARIES = ("mlplug", "numpy", "scipy", "scikit-learn", "numba", "pandas")
 
 
 def write(path: Path, header: dict[str, Any], estimator: Any) -> None:
@@ -30,9 +28,8 @@ def write(path: Path, header: dict[str, Any], estimator: Any) -> None:
     nodes, block = pack(estimator)
     structure = json.dumps(nodes, separators=(",", ":")).encode()
     members: dict[str, Any] = {NODES: structure, ARRAYS: block}
-    versions = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
     digests = {name: hashlib.sha256(content).hexdigest() for name, content in members.items()}
-    header = {"format": FORMAT, "written_by": versions, "sha256": digests} | header
+    header = {"format": FORMAT, "written_by": versions(), "sha256": digests} | header
     with replacing(path) as draft:
         with zipfile.ZipFile(draft, "w") as archive:
             for name, content in (

@@ -13,39 +13,28 @@ import warnings
 
 import numpy as np
 from sklearn import cluster
-from sklearn.metrics import euclidean_distances, label_ranking_average_precision_score
+from sklearn.metrics import label_ranking_average_precision_score
 from sklearn.svm import SVC
 
 import mlplug
 from mlplug.estimators import predict_with_scores
-from mlplug_clustering import share_of
+from plain import Lift
 from timing import print_table, seconds
 
 CENTRES = 50
 
 
 def plain_lift(train, test):
-    def probabilities(y):
-        k = share_of(np.bincount(y).min(), 0.1)
-        means = cluster.KMeans(k, n_init=1, max_iter=100, random_state=0)
-        centres = np.vstack([means.fit(train.X[y == side]).cluster_centers_ for side in (1, 0)])
-        machine = SVC(kernel="linear", probability=True, random_state=0)
-        machine.fit(euclidean_distances(train.X, centres), y)
-        return machine.predict_proba(euclidean_distances(test.X, centres))[:, 1]
-
-    return for_each_label(probabilities, train, test)
+    return Lift().fit(train.X, train.Y).predict(test.X)
 
 
 def plain_svm(train, test):
     def margins(y):
+        if not np.ptp(y):
+            return np.full(len(test), 2.0 * y[0] - 1)
         return SVC(kernel="linear").fit(train.X, y).decision_function(test.X)
 
-    return for_each_label(margins, train, test)
-
-
-def for_each_label(score, train, test):
-    constant = np.full(len(test), -1.0)
-    return np.column_stack([score(y) if np.ptp(y) else constant * (-1) ** y[0] for y in train.Y.T])
+    return np.column_stack([margins(y) for y in train.Y.T])
 
 
 def ours(spec):

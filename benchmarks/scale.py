@@ -20,7 +20,7 @@ import numpy as np
 import mlplug
 from mlplug.harness.preparation import prepared
 from mlplug.registry import installed
-from timing import print_table, seconds
+from timing import noisy_copies, print_table, seconds
 
 # Their cost follows the number of label subsets or pairs: minutes to hours on bibtex.
 NOT_ON_BIBTEX = {"eme", "smlt", "mksmlt"}
@@ -30,10 +30,9 @@ def growth(name: str) -> tuple[float, float]:
     data, rng = mlplug.load("emotions"), np.random.default_rng(0)
 
     def cost(n_rows: int) -> float:
-        part = data.take(rng.integers(len(data), size=n_rows))
-        X = part.X + rng.normal(size=part.X.shape) * data.X.std(axis=0) / 2
-        model = prepared(mlplug.make(name), data)
-        return seconds(lambda: model.fit(X, part.Y).predict(X), budget=0.2, warm_up=n_rows < 5000)
+        copies, model = noisy_copies(data, n_rows, rng), prepared(mlplug.make(name), data)
+        X, Y = copies.X, copies.Y
+        return seconds(lambda: model.fit(X, Y).predict(X), budget=0.2, warm_up=n_rows < 5000)
 
     small, large = cost(1000), cost(10_000)
     return large, large / small

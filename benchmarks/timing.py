@@ -3,8 +3,12 @@
 import statistics
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
+import numpy as np
 from threadpoolctl import threadpool_limits
+
+import mlplug
 
 
 def seconds(
@@ -27,6 +31,12 @@ def seconds(
             work()
             times.append(clock() - start)
     return statistics.median(times)
+
+
+def noisy_copies(data: mlplug.Dataset, n_rows: int, rng: np.random.Generator) -> mlplug.Dataset:
+    """A set of any size: drawn rows, with noise of half each feature's deviation."""
+    drawn = data.take(rng.integers(len(data), size=n_rows))
+    return replace(drawn, X=drawn.X + rng.normal(size=drawn.X.shape) * data.X.std(axis=0) / 2)
 
 
 def print_table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

@@ -63,8 +63,17 @@ class _FolderCache(FunctionCache):
         return cached
 
     def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
-        folder = Path(self._py_func.__code__.co_filename).parent
-        return (*super()._index_key(sig, codegen), _digest_of_kernels(folder))
+        digests = map(_digest_of_kernels, sorted(_folders_reached(self._py_func)))
+        return (*super()._index_key(sig, codegen), *digests)
+
+
+@cache
+def _folders_reached(function: Any) -> frozenset[Path]:
+    """The folder of a kernel, and those of the kernels that it calls by name, at any depth."""
+    named = (function.__globals__.get(name) for name in function.__code__.co_names)
+    called = {each.py_func for each in named if isinstance(each, Dispatcher)} - {function}
+    own = frozenset([Path(function.__code__.co_filename).parent])
+    return own.union(*map(_folders_reached, called))
 
 
 @cache

@@ -83,7 +83,7 @@ def check_parameters(component: object) -> None:
     """Raise ParameterError for a value that its annotation does not allow."""
     for name, parameter in declared(type(component)).items():  # type: ignore[arg-type]
         value = getattr(component, name)
-        if not allows(parameter.annotation, value):
+        if value is not parameter.default and not allows(parameter.annotation, value):
             raise ParameterError(
                 f"{type(component).__name__}: {name} must be {explain(parameter.annotation)}, "
                 f"not {value!r}"

@@ -77,8 +77,10 @@ class Estimator(BaseEstimator):
     def _check_names_and_width(self, X: Any, features: Features, reset: bool) -> None:
         names = list(getattr(X, "columns", []))
         known = list(vars(self).get("feature_names_in_", []))
-        if not reset and names == known and features.width == self.n_features_in_:
-            return
+        if reset and not (names or known):
+            self.n_features_in_ = features.width
+        if names == known and features.width == self.n_features_in_:
+            return  # scikit-learn's check costs more than a small model's prediction.
         named = X if hasattr(X, "columns") else features.values
         try:
             validate_data(self, named, reset=reset, skip_check_array=True)
@@ -89,7 +91,7 @@ class Estimator(BaseEstimator):
         traits, name = self.traits(), type(self).__name__
         if features.is_sparse and not traits.sparse:
             raise DataError(f"{name} cannot use sparse input: pass X.toarray()")
-        if not traits.missing and np.isnan(features.stored).any():
+        if not traits.missing and features.has_missing:
             raise DataError(f"X has missing values (NaN), which {name} cannot use: add `impute |`")
         if not traits.nominal and (features.schema.n_values > 2).any():
             column = features.schema.name(int(np.argmax(features.schema.n_values > 2)))

@@ -9,6 +9,8 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 import numpy as np
 from scipy import sparse
 
+from mlplug.estimators.frames import to_frame
+
 T = TypeVar("T")
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
@@ -70,6 +72,10 @@ class Features:
     def is_sparse(self) -> bool:
         return sparse.issparse(self.values)
 
+    @cached_property
+    def has_missing(self) -> bool:
+        return bool(np.isnan(self.stored).any())
+
     @property
     def stored(self) -> np.ndarray:
         """The values that are held in memory: all of them, or those of a sparse matrix."""
@@ -113,17 +119,8 @@ class Features:
             return self.values
         if self.is_sparse:
             marked = sparse.csr_matrix(self.values)
-            marked.categorical = {j: n for j, n in enumerate(self.schema.n_values.tolist()) if n}
+            marked.n_values = self.schema.n_values.copy()
             return marked
-        import pandas as pd
-
-        columns = {
-            position: pd.Categorical.from_codes(
-                np.nan_to_num(column, nan=-1).astype(int), self.schema.values(position)
-            )
-            if self.schema.n_values[position]
-            else column
-            for position, column in enumerate(self.values.T)
-        }
-        names = [self.schema.name(position) for position in columns]
-        return pd.DataFrame(columns).set_axis(names, axis=1)
+        names = [self.schema.name(column) for column in range(self.width)]
+        nominal = np.flatnonzero(self.schema.n_values).tolist()
+        return to_frame(self.dense(), names, {j: self.schema.values(j) for j in nominal})

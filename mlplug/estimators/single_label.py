@@ -63,8 +63,9 @@ class SingleLabelClassifier(ClassifierMixin, Estimator):
         y = np.asarray(y)
         if y.ndim == 2 and y.shape[1] > 1:
             raise DataError(f"{name} predicts one class: for labels, make it a base, as in br")
-        y = column_or_1d(y, warn=True)
-        check_classification_targets(y)
+        if y.ndim != 1 or y.dtype.kind not in "biu":  # These checks cost as much as a small fit.
+            y = column_or_1d(y, warn=True)
+            check_classification_targets(y)
         if len(y) != n_rows:
             raise DataError(f"X has {n_rows} rows, but y has {len(y)}")
         return y

@@ -1,6 +1,7 @@
 """What an estimator can do. Generic code reads these tags and never tests for a class."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from sklearn.pipeline import Pipeline
@@ -41,7 +42,10 @@ class Traits:
     rescales: bool = False
 
     def but(self, **changes: bool) -> "Traits":
-        return replace(self, **changes)
+        return _changed(self, **changes)
+
+
+_changed = cache(replace)  # Meta-methods ask for their traits at every prediction.
 
 
 def steps_of(estimator: Any) -> list[Any]:

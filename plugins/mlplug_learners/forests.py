@@ -88,7 +88,7 @@ class Forest(MultiLabelClassifier, SingleLabelClassifier):
     ) -> list[FlatTree]:
         seed = self.random_state if isinstance(self.random_state, int | np.integer) else seed
         # scikit-learn takes missing values only in a dense matrix.
-        X = features.dense() if np.isnan(features.stored).any() else features.values
+        X = features.dense() if features.has_missing else features.values
         X = X.astype(np.float32) if isinstance(X, np.ndarray) else X.astype(np.float32).tocsc()
         if y.ndim == 1:
             kind, outputs = self._classifier, np.unique(y)

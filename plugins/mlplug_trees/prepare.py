@@ -23,6 +23,7 @@ MISSING = FIELD << 2 * BITS  # Entries from here on have no value. They come las
 MAX_ROWS = FIELD - 1
 
 SMALLEST_GAP = 1e-5
+_MAGNITUDE = 2**63 - 1
 
 
 class Sorted(NamedTuple):
@@ -70,7 +71,7 @@ def prepare(features: Features) -> Table:
         features.prepared(cells_of),
         _sort_numeric(features),
         _list_nominal(features),
-        bool(np.isnan(features.stored).any()),
+        features.has_missing,
         tabulate_phi(len(features)),
     )
 
@@ -99,14 +100,51 @@ def _sort_numeric(features: Features) -> Sorted:
         block = np.ascontiguousarray(
             X[:, columns].toarray().T if features.is_sparse else X.T[columns]
         )
-        rows = np.argsort(block, axis=1)
-        _rank(result, columns, np.sort(block, axis=1).ravel(), rows.ravel())
+        _rank(result, columns, *(part.ravel() for part in _sort_each(block)))
     if (columns := np.flatnonzero(~is_complete & (lengths > 0))).size:
         listed = sparse.coo_matrix(X[:, columns])
         listed.eliminate_zeros()
         order = np.lexsort((listed.data, listed.col))
         _rank(result, columns, listed.data[order], listed.row[order].astype(np.int64))
     return result
+
+
+def _sort_each(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The values of each line in ascending order, and the places that they came from.
+
+    numpy sorts several times sooner than it argsorts, so a value's last bits carry its place.
+    """
+    mask = (1 << block.shape[1].bit_length()) - 1
+    keys = _sort_keys(block, mask)
+    keys.sort(axis=1)
+    values, disordered = _follow_keys(block, keys, mask)
+    for line in np.flatnonzero(disordered):  # Some of its values differ only in those bits.
+        keys[line], values[line] = np.argsort(block[line]), np.sort(block[line])
+    return values, keys
+
+
+@kernel
+def _sort_keys(block: np.ndarray, mask: int) -> np.ndarray:
+    keys, bits = np.empty(block.shape, np.int64), block.view(np.int64)
+    for line in range(len(block)):
+        for place in range(block.shape[1]):
+            size = bits[line, place] & _MAGNITUDE
+            keys[line, place] = (-size if block[line, place] < 0 else size) & ~mask | place
+    return keys
+
+
+@kernel
+def _follow_keys(block: np.ndarray, keys: np.ndarray, mask: int) -> tuple[np.ndarray, np.ndarray]:
+    """Cut the keys down to places. Returns the values there, and which lines do not ascend."""
+    values, disordered = np.empty(block.shape), np.zeros(len(block), np.bool_)
+    for line in range(len(block)):
+        last, falls = -np.inf, False
+        for rank in range(block.shape[1]):
+            keys[line, rank] &= mask
+            values[line, rank] = value = block[line, np.uint64(keys[line, rank])]
+            last, falls = value, falls | (value < last)
+        disordered[line] = falls
+    return values, disordered
 
 
 @kernel
@@ -144,25 +182,37 @@ def _ranked_value(values: np.ndarray, zero_rank: int, rank: int) -> float:
 
 
 def _list_nominal(features: Features) -> Counted:
-    n_values = features.schema.n_values
-    nominal = np.flatnonzero(n_values)
-    usual = np.zeros(features.width)
-    if features.is_sparse:
-        stored = sparse.coo_matrix(features.values)
-        listed = (n_values[stored.col] > 0) & (stored.data != 0)
-        rows, columns, codes = stored.row[listed], stored.col[listed], stored.data[listed]
-    else:
-        block = features.take(columns=None if n_values.all() else nominal).dense()
+    n_values, usual = features.schema.n_values, np.zeros(features.width)
+    if not n_values.any():
+        nothing = np.zeros(features.width + 1, np.int64), np.empty(0, np.uint32)
+        return Counted(n_values, *nothing, np.zeros(len(features) + 1, np.int64))
+    if not features.is_sparse:
         # The median of a few rows finds a dominant value. A wrong guess costs only time.
-        few = np.sort(block[:: len(block) // 15 + 1], axis=0)
-        usual[nominal] = np.nan_to_num(few[len(few) // 2])
-        rows, places = np.divmod(np.flatnonzero(block != usual[nominal]), max(len(nominal), 1))
-        columns, codes = nominal[places], block[rows, places]
+        few = np.sort(features.stored[:: len(features) // 15 + 1], axis=0)
+        usual = np.fmax(few[len(few) // 2], 0)
+    return _count_slots(features.prepared(cells_of), len(features), n_values, usual)
 
-    is_missing = np.isnan(codes)
-    n_slots = np.maximum(n_values - 1, 0)
-    offsets = np.where(is_missing, n_slots[columns], codes - (codes > usual[columns]))
-    n_slots[np.unique(columns[is_missing])] += 1
-    first_slot = np.concatenate([[0], np.cumsum(n_slots)])
-    slots = (first_slot[columns] + offsets).astype(np.uint32)
-    return Counted(n_values, first_slot, slots, np.searchsorted(rows, np.arange(len(features) + 1)))
+
+@kernel
+def _count_slots(cells: Cells, n_rows: int, n_values: np.ndarray, usual: np.ndarray) -> Counted:
+    is_sparse, width = len(cells.starts) > 0, cells.width
+    # Slots are numbered once it is known which columns have missing values.
+    columns, slots = np.empty(len(cells.values), np.uint32), np.empty(len(cells.values), np.uint32)
+    starts, first_slot, count = np.zeros(n_rows + 1, np.int64), np.zeros(width + 1, np.int64), 0
+    for row in range(n_rows):
+        first = cells.starts[row] if is_sparse else row * width
+        for place in range(first, cells.starts[row + 1] if is_sparse else first + width):
+            column = np.uint64(cells.columns[place] if is_sparse else place - first)
+            code = cells.values[np.uint64(place)]
+            if code == usual[column] or not n_values[column]:
+                continue
+            if np.isnan(code):
+                code, first_slot[np.int64(column) + 1] = n_values[column], 1
+            columns[count], slots[count] = column, code - (code > usual[column])
+            count += 1
+        starts[row + 1] = count
+    for column in range(width):
+        first_slot[column + 1] += first_slot[column] + max(n_values[column] - 1, 0)
+    for i in range(count):
+        slots[i] += first_slot[columns[i]]
+    return Counted(n_values, first_slot, slots[:count].copy(), starts)

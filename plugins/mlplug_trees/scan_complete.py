@@ -26,6 +26,9 @@ def scan_complete(
     UNDECIDED if an earlier cut nearly ties with the best, so that the order of the scan matters.
     """
     n_rows = len(entries)
+    n_low = _first_of_two_values(entries)
+    if n_low:
+        return _only_cut(entries, n_low, classes, node, tables, scratch, margin)
     for label in node.present:
         scratch.cursor[2 * label] = scratch.cursor[2 * label + 1] = tables.offset[label]
     _fill_class_terms(entries, classes, scratch.cursor, tables.step, tables.sides[0], scratch.gains)
@@ -48,6 +51,50 @@ def scan_complete(
         return UNDECIDED
     split_information = (tables.sides[0] - sides[first]) / FIXED_ONE
     return Cut(best / FIXED_ONE / n_rows, n_cuts, below[first], above[first], split_information)
+
+
+@inner_kernel
+def _first_of_two_values(entries: np.ndarray) -> int:
+    """How many entries have the first value, if at most one other follows. Otherwise 0."""
+    low, high = 0, len(entries) - 1
+    if not can_cut_between(entries[low], entries[high]):
+        return len(entries)
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if not can_cut_between(entries[0], entries[middle]):
+            low = middle
+        elif not can_cut_between(entries[middle], entries[-1]):
+            high = middle
+        else:
+            return 0
+    return high if can_cut_between(entries[low], entries[high]) else 0
+
+
+@inner_kernel
+def _only_cut(
+    entries: np.ndarray,
+    n_low: int,
+    classes: np.ndarray,
+    node: NodeView,
+    tables: Tables,
+    scratch: Scratch,
+    margin: int,
+) -> Cut:
+    """The cut after `n_low` entries. Its gain follows from the classes of its smaller side."""
+    n_rows = len(entries)
+    if min(n_low, n_rows - n_low) < margin:
+        return NO_CUT
+    for label in node.present:
+        scratch.cursor[label] = tables.offset[label]
+    for entry in entries[:n_low] if 2 * n_low < n_rows else entries[n_low:]:
+        scratch.cursor[classes[entry & FIELD]] += 1
+    gain = node.information - tables.sides[n_low]
+    for label in node.present:
+        gain += tables.pair[scratch.cursor[label]]
+    if gain <= int(EPS * n_rows * FIXED_ONE):
+        return NO_CUT
+    split_information = (tables.sides[0] - tables.sides[n_low]) / FIXED_ONE
+    return Cut(gain / FIXED_ONE / n_rows, 1, entries[n_low - 1], entries[n_low], split_information)
 
 
 @inner_kernel(forceinline=False)  # By itself, the hottest loop keeps all its values in registers.

@@ -1,0 +1,89 @@
+"""Between pandas frames and matrices in which a nominal value is the index of its category."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from mlplug.errors import DataError
+
+# From this many numeric columns on, pandas copies them sooner together than one by one.
+BLOCK_COLUMNS = 24
+
+
+def is_frame(X: Any) -> bool:
+    return hasattr(X, "iloc") and hasattr(X, "columns")
+
+
+def categories_of(frame: Any, declared: np.ndarray) -> dict[int, list[Any]]:
+    """The values of each categorical column, and of each other one that is `declared` nominal."""
+    categories = {}
+    for column, dtype in enumerate(frame.dtypes.tolist()):
+        if _is_categorical(dtype):
+            categories[column] = dtype.categories.tolist()
+        elif declared[column]:
+            categories[column] = frame.iloc[:, column].astype("category").cat.categories.tolist()
+    return categories
+
+
+def to_matrix(frame: Any, categories: Mapping[int, list[Any]]) -> np.ndarray:
+    kinds = enumerate(frame.dtypes.tolist())
+    plain = [place for place, dtype in kinds if dtype.kind in "biuf" and place not in categories]
+    if len(plain) == frame.shape[1]:
+        return _numbers(frame)
+    values, places = np.empty(frame.shape, order="F"), np.arange(frame.shape[1])
+    if len(plain) >= BLOCK_COLUMNS:
+        values[:, plain], places = _numbers(frame.take(plain, axis=1)), np.delete(places, plain)
+        frame = frame.take(places, axis=1)
+    for place, (name, column) in zip(places.tolist(), frame.items(), strict=True):
+        is_nominal = place in categories
+        values[:, place] = _codes(column, categories[place]) if is_nominal else _read(name, column)
+    return values
+
+
+def to_frame(values: np.ndarray, names: list[str], categories: Mapping[int, Sequence[Any]]) -> Any:
+    import pandas as pd
+
+    columns: dict[int, Any] = dict(enumerate(values.T.copy()))
+    nominal = np.fmax(values.T[list(categories)], -1).astype(np.int32)  # -1 is pandas' missing.
+    for (place, listed), codes in zip(categories.items(), nominal, strict=True):
+        columns[place] = pd.Categorical.from_codes(codes, dtype=_dtype(*listed), validate=False)
+    frame = pd.DataFrame(columns, copy=False)
+    frame.columns = names
+    return frame
+
+
+@lru_cache(maxsize=256, typed=True)
+def _dtype(*categories: Any) -> Any:
+    import pandas as pd
+
+    return pd.CategoricalDtype(list(categories))
+
+
+def _is_categorical(dtype: Any) -> bool:
+    return hasattr(dtype, "categories")
+
+
+def _numbers(table: Any) -> np.ndarray:
+    return table.to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def _read(name: Any, column: Any) -> np.ndarray:
+    if column.dtype.kind in "mM":
+        raise DataError(f"the column {name!r} holds times: convert it, as `mlplug.load` does")
+    try:
+        return _numbers(column)
+    except (TypeError, ValueError):
+        raise DataError(
+            f"the column {name!r} is not numeric: make it categorical with "
+            "astype('category'), or put `tfidf` first if it holds text"
+        ) from None
+
+
+def _codes(column: Any, categories: list[Any]) -> np.ndarray:
+    """Code a column by value, since two frames number their categories differently."""
+    own = column.array if _is_categorical(column.dtype) else column.astype("category").array
+    code_of = {value: code for code, value in enumerate(categories)}
+    recoded = [code_of.get(value, np.nan) for value in own.categories.tolist()]
+    return np.array([*recoded, np.nan]).take(own.codes)  # pandas codes a missing value as -1.

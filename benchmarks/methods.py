@@ -4,18 +4,25 @@ Targets: 2× a peer in CPU time for fit plus predict; one row predicted no slowe
 
     python benchmarks/methods.py [NAME...]
 
-A method that needs numbers, and every rival, gets the data imputed, encoded and scaled beforehand.
+A method that needs numbers, and every rival, gets a matrix that is imputed, encoded and scaled
+beforehand. Under "frame", both sides start from one frame with nominal columns: the rival encodes
+it with `pandas.get_dummies`, and a method that needs numbers with `onehot`.
 """
 
 import sys
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.pipeline import make_pipeline
 
 import mlplug
 from mlplug.estimators import traits_of
+from mlplug.estimators.frames import is_frame
+from mlplug.estimators.reading import read_training_features
 from mlplug.parameters import declared
 from python_peers import Rival, learners, methods, transformers
 from timing import noisy_copies, print_table, seconds
@@ -23,6 +30,7 @@ from timing import noisy_copies, print_table, seconds
 KINDS = {
     "small": "chd49",
     "nominal": "flags",
+    "frame": "flags",
     "missing": "water_quality",
     "dense": "image",
     "sparse": "enron",
@@ -35,6 +43,10 @@ Versions = tuple[mlplug.Dataset, mlplug.Dataset]
 def versions(kind: str) -> Versions:
     """The set as it is, and as numbers."""
     data, rng = mlplug.load(KINDS[kind]), np.random.default_rng(0)
+    if kind == "nominal":
+        data = replace(data, X=read_training_features(data.X, None).values)
+    if kind == "frame":
+        data = replace(data, X=mlplug.make("minmax").fit_transform(data.X))
     if kind == "missing":
         data = replace(data, X=np.where(rng.random(data.X.shape) < 0.05, np.nan, data.X))
     if kind == "10× rows":
@@ -44,40 +56,55 @@ def versions(kind: str) -> Versions:
     return data, replace(data, X=numbers, categories={})
 
 
-def timed(model: Any, rival: Rival, data: mlplug.Dataset) -> tuple[float, float]:
+def timed(
+    model: Any, rival: Rival, data: mlplug.Dataset, encode: Callable[[Any], Any] = lambda X: X
+) -> tuple[float, float]:
     """Fit plus predict, and the prediction of one row."""
     data = replace(data, Y=rival.target(data.Y))
     train, test = data.take(~data.is_test), data.take(data.is_test)
     row = test.take(np.arange(1)).X
 
     def use(X: Any) -> Any:
-        return getattr(model, "predict", getattr(model, "transform", None))(X)
+        return getattr(model, "predict", getattr(model, "transform", None))(encode(X))
 
     def whole() -> None:
-        model.fit(train.X, train.Y)
+        model.fit(encode(train.X), train.Y)
         use(test.X)
 
     is_ours = model is not rival.model
     return seconds(whole, budget=0.2, warm_up=is_ours), seconds(lambda: use(row), budget=0.05)
 
 
-def compare(rival: Rival, as_it_is: mlplug.Dataset, numbers: mlplug.Dataset) -> np.ndarray:
+def ours(rival: Rival, as_it_is: mlplug.Dataset, numbers: mlplug.Dataset) -> tuple[Any, Any]:
+    """Our model, and the data that it gets."""
     traits = traits_of(mlplug.make(rival.spec))
-    data = as_it_is if traits.nominal and not traits.scale_sensitive else numbers
-    model = mlplug.make(rival.spec, data)
+    takes_any = traits.nominal and not traits.scale_sensitive
+    data = as_it_is if takes_any or is_frame(as_it_is.X) else numbers
+    model = mlplug.make(rival.spec, data if takes_any else None)
     settings = {"n_jobs": 1, "random_state": 0}
     model.set_params(**{key: settings[key] for key in settings.keys() & declared(type(model))})
-    ours = timed(model, rival, data)
-    return np.divide(timed(rival.model, rival, data if rival.same_input else numbers), ours)
+    encodes = is_frame(data.X) and not takes_any
+    return make_pipeline(mlplug.make("onehot"), model) if encodes else model, data
+
+
+def theirs(rival: Rival, as_it_is: mlplug.Dataset, numbers: mlplug.Dataset) -> tuple[float, float]:
+    if rival.same_input:
+        return timed(rival.model, rival, as_it_is)
+    if is_frame(as_it_is.X):
+        return timed(rival.model, rival, as_it_is, lambda X: pd.get_dummies(X).to_numpy(float))
+    return timed(rival.model, rival, numbers)
 
 
 def measure(family: Any, place: int, sets: dict[str, Versions]) -> list[object]:
-    ratios = {}
-    for kind, (as_it_is, numbers) in sets.items():
-        rival = family(numbers)[place]
-        ratios[kind] = ["", ""] if kind in rival.but else compare(rival, as_it_is, numbers)
-    one_row = [row for _, row in ratios.values() if row != ""]
-    return [f"`{rival.spec}`", rival.title, *(whole for whole, _ in ratios.values()), min(one_row)]
+    """The last ratio is the lowest for one row."""
+    wholes, rows = dict.fromkeys(sets, ""), []
+    for kind, both in sets.items():
+        rival = family(both[1])[place]
+        if kind not in rival.but:
+            model, data = ours(rival, *both)
+            wholes[kind], row = np.divide(theirs(rival, *both), timed(model, rival, data))
+            rows.append(row)
+    return [f"`{rival.spec}`", rival.title, *wholes.values(), min(rows)]
 
 
 if __name__ == "__main__":

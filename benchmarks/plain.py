@@ -186,12 +186,3 @@ class PairVotes:
             scores[:, b] += vote + chance / (2 * self.q + 2)
             scores[:, a] += 1 - vote + (1 - chance) / (2 * self.q + 2)
         return scores[:, : self.q]
-
-
-class Mddm:
-    def fit(self, X: Any, Y: np.ndarray) -> "Mddm":
-        self.directions = np.linalg.svd(X.T @ (Y - Y.mean(axis=0)), full_matrices=False)[0]
-        return self
-
-    def transform(self, X: Any) -> np.ndarray:
-        return X @ self.directions

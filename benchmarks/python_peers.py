@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.compose import make_column_transformer
+from sklearn.cross_decomposition import PLSSVD
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -37,7 +38,7 @@ import plain
 from plain import TREE, Bag, Powerset, dense
 
 MANY_LABELS = ("sparse", "45 labels")
-NUMERIC = ("small", "missing", "dense", "10× rows")
+MATRICES = ("small", "nominal", "missing", "dense", *MANY_LABELS, "10× rows")
 
 
 class Rival(NamedTuple):
@@ -139,19 +140,21 @@ def learners(data: mlplug.Dataset) -> list[Rival]:
 
 
 def transformers(data: mlplug.Dataset) -> list[Rival]:
-    is_sparse, n_labels = sparse.issparse(data.X), data.Y.shape[1]
+    """Nominal columns leave as a frame, so those that keep them are timed from a frame too."""
+    is_sparse, n_labels, codes = sparse.issparse(data.X), data.Y.shape[1], ("nominal",)
     encoder = make_column_transformer(
         (OneHotEncoder(drop="if_binary"), lambda X: X.dtypes == "category"), remainder="passthrough"
     )
     scaler = MaxAbsScaler() if is_sparse else MinMaxScaler()
     clusters = KMeans(50, n_init=1, max_iter=100, random_state=0)
+    directions = make_pipeline(FunctionTransformer(dense), PLSSVD(n_labels, scale=False))
     return [
-        Rival("minmax", "MinMaxScaler; sparse: MaxAbsScaler", scaler),
-        Rival("standardize", "StandardScaler", StandardScaler(with_mean=not is_sparse)),
-        Rival("impute", "SimpleImputer", SimpleImputer()),
-        Rival("onehot", "OneHotEncoder", encoder, but=NUMERIC + MANY_LABELS, same_input=True),
+        Rival("minmax", "MinMaxScaler; sparse: MaxAbsScaler", scaler, but=codes),
+        Rival("standardize", "StandardScaler", StandardScaler(with_mean=not is_sparse), but=codes),
+        Rival("impute", "SimpleImputer", SimpleImputer(), but=codes),
+        Rival("onehot", "OneHotEncoder", encoder, but=MATRICES, same_input=True),
         Rival("kmeans(k=50)", "KMeans", clusters),
-        Rival("mlaim", "KBinsDiscretizer (baseline)", bins(n_labels)),
-        Rival("caim", "KBinsDiscretizer (baseline)", bins(n_labels)),
-        Rival("mddm", "numpy's SVD", plain.Mddm()),
+        Rival("mlaim", "KBinsDiscretizer (baseline)", bins(n_labels), but=codes),
+        Rival("caim", "KBinsDiscretizer (baseline)", bins(n_labels), but=codes),
+        Rival("mddm", "PLSSVD", directions),
     ]

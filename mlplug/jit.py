@@ -57,7 +57,11 @@ class _FolderCache(FunctionCache):
     """numba watches only a kernel's own file, and would keep stale copies of those it calls."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        cached = super().load_overload(sig, target_context)
+        try:
+            cached = super().load_overload(sig, target_context)
+        except (ImportError, AttributeError):  # The index names a type of an earlier version.
+            self.flush()
+            cached = None
         if cached is None:
             compiling.announce()
         return cached

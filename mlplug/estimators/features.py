@@ -98,7 +98,9 @@ class Features:
             return self._prepared[convert]
 
     def take(self, rows: np.ndarray | None = None, columns: np.ndarray | None = None) -> "Features":
-        """A copy with these rows and columns. None stands for all."""
+        """These rows and columns. None stands for all."""
+        if columns is not None and np.array_equal(columns, np.arange(self.width)):
+            columns = None
         if rows is None and columns is None:
             return self
         values = self.values if rows is None else self.values[rows]

@@ -45,11 +45,11 @@ def calibrate(
     joint = known.shape[1] <= MOST_JOINT_LABELS
 
     def fit(label: int) -> tuple[np.ndarray | float, float]:
+        inputs = standard if joint else standard.take(columns=np.array([label]))
+        coefficients, (intercept,), _ = fit_logistic(inputs, targets[:, [label]])
         if joint:
-            return fit_logistic(standard, targets[:, label])[:2]
-        (slope,), intercept, _ = fit_logistic(
-            standard.take(columns=np.array([label])), targets[:, label]
-        )
+            return coefficients[:, 0], intercept
+        slope = coefficients.item()
         return (slope, intercept) if slope > 0 else (0.0, logit(targets[:, label].mean()))
 
     slopes, intercepts = zip(*thread_map(fit, range(known.shape[1]), n_jobs), strict=True)

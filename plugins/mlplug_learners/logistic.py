@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, softmax
-from sklearn import config_context
-from sklearn.linear_model import LogisticRegression
 
 from mlplug.estimators import Features, Outcome, SingleLabelClassifier, Task, Traits
 from mlplug.parameters import Count, Positive, parameters
@@ -24,8 +22,8 @@ class Logistic(SingleLabelClassifier):
     >>> model.predict_proba([[3]]).round(2)
     array([[0.19, 0.81]])
 
-    The objective is that of scikit-learn's LogisticRegression, which solves it for three classes
-    or more. Two classes take a compiled Newton method, since ensembles need thousands of fits.
+    The objective is that of scikit-learn's LogisticRegression. The solver is a compiled
+    L-BFGS, since ensembles need thousands of fits.
     """
 
     C: Positive = 1.0
@@ -45,18 +43,12 @@ class Logistic(SingleLabelClassifier):
         seen = np.flatnonzero(np.bincount(task.classes))
         coefficients = np.zeros((features.width, task.n_classes))
         intercepts = np.full(task.n_classes, -np.inf)
-        if len(seen) <= 2:  # Only the second class is scored: the first stays at 0.
-            costs = self.C if task.weights is None else self.C * task.weights
-            intercepts[seen] = 0
-            coefficients[:, seen[-1]], intercepts[seen[-1]], steps = fit_logistic(
-                features, task.classes == seen[-1], costs, task.rows, self.max_iter, self.tol
-            )
-        else:
-            solver = LogisticRegression(C=self.C, max_iter=self.max_iter, tol=self.tol)
-            with config_context(assume_finite=True, skip_parameter_validation=True):
-                solver.fit(features.take(task.rows).values, task.classes, task.weights)
-            coefficients[:, seen], intercepts[seen] = solver.coef_.T, solver.intercept_
-            steps = int(solver.n_iter_[0])
+        scored = seen if len(seen) > 2 else seen[-1:]  # Of two classes, the first stays at 0.
+        costs = self.C if task.weights is None else self.C * task.weights
+        intercepts[seen] = 0
+        coefficients[:, scored], intercepts[scored], steps = fit_logistic(
+            features, task.classes[:, None] == scored, costs, task.rows, self.max_iter, self.tol
+        )
         return LogisticModel(coefficients, intercepts, task.columns, steps)
 
 

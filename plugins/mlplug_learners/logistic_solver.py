@@ -1,216 +1,140 @@
-"""Two-class logistic regression by Newton's method, compiled, on rows that stay in place."""
+"""Logistic regression by preconditioned L-BFGS, compiled, on rows that stay in place."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from mlplug.estimators import Features
-from mlplug.jit import kernel
+from mlplug.estimators.rows import CentredRows, add_to, inner
+from mlplug.jit import inner_kernel, kernel
+from mlplug_learners.logistic_loss import (
+    Preconditioner,
+    Problem,
+    curvature_along,
+    descent_of,
+    logits_of,
+    loss_of,
+    precondition,
+    preconditioner_at,
+)
 
-# The share of the Hessian's diagonal in the preconditioner (Hsia, Chiang and Lin, 2018).
-DIAGONAL_SHARE = 0.01
-# A Newton step is solved until its squared residual has shrunk to this share.
-FORCING = 0.1
-MAX_INNER_STEPS = 250
-REORDERED = {"reassoc", "contract"}
-
-
-class Rows(NamedTuple):
-    """The arrays of a CSR matrix. A dense matrix has values only."""
-
-    values: np.ndarray
-    columns: np.ndarray
-    starts: np.ndarray
-    width: int
+MOST_REMEMBERED, FEWEST_REMEMBERED = 20, 4
+MEMORY_CELLS = 2**23
 
 
 class Solution(NamedTuple):
+    """coefficients: features × scored classes."""
+
     coefficients: np.ndarray
-    intercept: float
+    intercepts: np.ndarray
     steps: int
+
+
+class Past(NamedTuple):
+    """A ring of the last steps, how each changed the slopes, and the inner product of the two."""
+
+    steps: np.ndarray
+    changes: np.ndarray
+    products: np.ndarray
 
 
 def fit_logistic(
     features: Features,
     targets: np.ndarray,
     costs: np.ndarray | float = 1.0,
-    rows: np.ndarray | None = None,
-    max_iter: int = 100,
+    members: np.ndarray | None = None,
+    max_iter: int = 1000,
     tol: float = 1e-10,
 ) -> Solution:
-    """The coefficients and the intercept that minimise ½‖w‖² + Σ cost · cross-entropy.
+    """The coefficients and the intercepts that minimise ½‖w‖² + Σ cost · cross-entropy.
 
-    Targets lie between 0 and 1. It stops when no slope exceeds `tol` times the total cost.
+    Targets lie between 0 and 1: one column, or several that add up to 1. It stops when no slope
+    exceeds `tol` times the total cost.
     """
-    rows = np.arange(len(features)) if rows is None else rows
-    solution = _newton(
-        features.prepared(_pack),
-        np.array(rows, dtype=np.int64),
-        np.array(targets, dtype=np.float64),
-        np.full(len(rows), costs, dtype=np.float64),
-        int(max_iter),
-        float(tol),
+    centred = features.prepared(CentredRows)
+    problem = Problem(
+        centred.rows,
+        np.arange(len(features)) if members is None else np.array(members, np.int64),
+        np.array(targets, np.float64, order="C"),
+        np.full(len(targets), costs, np.float64),
+        centred.variances,
     )
-    return Solution(*solution)
-
-
-def _pack(features: Features) -> Rows:
-    """The layout follows the share of zeros, so dense and sparse input give the same model."""
-    if 2 * np.count_nonzero(features.stored) > len(features) * features.width:
-        nothing = np.empty(0, dtype=np.uint32)
-        return Rows(features.dense().flatten(), nothing, nothing, features.width)
-    matrix: Any = sparse.csr_matrix(features.values, copy=True)
-    matrix.eliminate_zeros()
-    columns, starts = matrix.indices.astype(np.uint32), matrix.indptr.astype(np.uint32)
-    return Rows(matrix.data, columns, starts, features.width)
+    weights = np.zeros((targets.shape[1], features.width + 1))
+    sizes = problem.costs @ problem.targets + 1e-9
+    weights[:, -1] = np.log(sizes / (problem.costs.sum() - sizes * (len(sizes) == 1) + 2e-9))
+    steps = _minimise(problem, weights, int(max_iter), float(tol))
+    return Solution(weights[:, :-1].T, weights[:, -1] - weights[:, :-1] @ centred.centre, steps)
 
 
 @kernel
-def _newton(
-    X: Rows, rows: np.ndarray, targets: np.ndarray, costs: np.ndarray, max_iter: int, tol: float
-) -> tuple[np.ndarray, float, int]:
-    n = len(rows)
-    positive = _inner(costs, targets)
-    w, intercept = np.zeros(X.width), np.log((positive + 1e-9) / (costs.sum() - positive + 1e-9))
-    logits, errors, curvatures = np.full(n, intercept), np.empty(n), np.empty(n)
-    loss = _loss(logits, targets, costs)
-    steps = 0
-    while steps < max_iter:
-        steps += 1
-        for i in range(n):
-            p = 1.0 / (1.0 + np.exp(-logits[i]))
-            errors[i], curvatures[i] = costs[i] * (p - targets[i]), costs[i] * max(p - p * p, 1e-16)
-        slopes, centre, squares = _moments(X, rows, errors, curvatures)
-        _add(1.0, w, slopes)
-        slope, curvature = errors.sum(), curvatures.sum()
-        if max(np.abs(slopes).max(), abs(slope)) <= tol * costs.sum():
-            break
-
-        # About the rows' weighted centre, the intercept drops out of the Newton equations.
-        centre /= curvature
-        scales = 1.0 + DIAGONAL_SHARE * np.maximum(squares - curvature * centre * centre, 0.0)
-        step, moves = _solve_step(X, rows, curvatures, centre, scales, slope * centre - slopes)
-        moves -= slope / curvature
-        shift = -slope / curvature - _inner(centre, step)
-
-        promised, length = _inner(slopes, step) + slope * shift, 1.0
-        while True:
-            moved, moved_logits = w + length * step, logits + length * moves
-            new_loss = _loss(moved_logits, targets, costs) + _inner(moved, moved) / 2
-            if new_loss <= loss * (1 + 1e-13) + 1e-4 * length * promised:
+def _minimise(problem: Problem, weights: np.ndarray, max_iter: int, tol: float) -> int:
+    """Improve the weights in place. Returns the steps taken."""
+    chances, logits = np.empty(problem.targets.shape), logits_of(problem, weights)
+    loss = loss_of(problem, weights, logits, chances)
+    descent = descent_of(problem, weights, chances)
+    preconditioner = preconditioner_at(problem, chances)
+    room = max(min(MEMORY_CELLS // weights.size, MOST_REMEMBERED), FEWEST_REMEMBERED)
+    past = Past(np.empty((room, weights.size)), np.empty((room, weights.size)), np.empty(room))
+    for count in range(max_iter):
+        if _is_flat(descent, tol * problem.costs.sum()):
+            return max(count, 1)
+        if count > 1 and count & (count - 1) == 0:  # The curvature changes ever more slowly.
+            preconditioner = preconditioner_at(problem, chances)
+        step = _next_step(past, count, preconditioner, descent)
+        moves, promised = logits_of(problem, step), inner(descent.ravel(), step.ravel())
+        if not promised > 0:  # Only rounding is left to gain.
+            return count + 1
+        length = change = promised / curvature_along(problem, chances, step, moves)
+        for _ in range(60):
+            add_to(weights.ravel(), change, step.ravel())
+            add_to(logits.ravel(), change, moves.ravel())
+            new_loss = loss_of(problem, weights, logits, chances)
+            if new_loss <= loss * (1 + 1e-13) - 1e-4 * length * promised:
                 break
-            length /= 2
-            if length < 1e-10:  # Only rounding is left to gain.
-                return w, intercept, steps
-        w, logits, intercept, loss = moved, moved_logits, intercept + length * shift, new_loss
-        if -promised <= 1e-20 * loss:
-            break
-    return w, intercept, steps
+            length, change = length / 2, -length / 2
+        loss, before, descent = new_loss, descent, descent_of(problem, weights, chances)
+        add_to(before.ravel(), -1.0, descent.ravel())
+        if not _remember(past, count % room, length, step.ravel(), before.ravel()):
+            return count + 1
+    return max_iter
+
+
+@inner_kernel
+def _is_flat(descent: np.ndarray, limit: float) -> bool:
+    for slope in descent.flat:
+        if abs(slope) > limit:
+            return False
+    return True
+
+
+@inner_kernel
+def _remember(past: Past, place: int, length: float, step: np.ndarray, change: np.ndarray) -> bool:
+    """Whether the objective curved upwards, as it does unless the step drowned in rounding."""
+    for j in range(len(step)):
+        past.steps[place, j], past.changes[place, j] = length * step[j], change[j]
+    past.products[place] = inner(past.steps[place], change)
+    return past.products[place] > 0
 
 
 @kernel
-def _solve_step(
-    X: Rows,
-    rows: np.ndarray,
-    curvatures: np.ndarray,
-    centre: np.ndarray,
-    scales: np.ndarray,
-    residual: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """A Newton step by conjugate gradients, and how far it moves each centred row's logit."""
-    step, moves, along = np.zeros(X.width), np.zeros(len(rows)), np.empty(len(rows))
-    direction = residual / scales
-    error = _inner(residual, direction)
-    enough = FORCING * error
-    for _ in range(MAX_INNER_STEPS):
-        if error <= enough:
-            break
-        image = direction.copy()
-        _add_curved(X, rows, curvatures, direction, _inner(centre, direction), along, image)
-        _add(-_inner(curvatures, along), centre, image)
-        length = error / _inner(direction, image)
-        _add(length, direction, step)
-        _add(length, along, moves)
-        _add(-length, image, residual)
-        correction = residual / scales
-        error, previous = _inner(residual, correction), error
-        _add(error / previous, direction, correction)
-        direction = correction
-    return step, moves
-
-
-@kernel
-def _loss(logits: np.ndarray, targets: np.ndarray, costs: np.ndarray) -> float:
-    total = 0.0
-    for i in range(len(logits)):
-        z = logits[i]
-        total += costs[i] * (max(z, 0.0) - targets[i] * z + np.log1p(np.exp(-abs(z))))
-    return total
-
-
-@kernel(fastmath=REORDERED)
-def _inner(left: np.ndarray, right: np.ndarray) -> float:
-    total = 0.0
-    for j in range(len(right)):
-        total += left[j] * right[j]
-    return total
-
-
-@kernel(fastmath=REORDERED)
-def _add(factor: float, vector: np.ndarray, sums: np.ndarray) -> None:
-    for j in range(len(sums)):
-        sums[j] += factor * vector[j]
-
-
-@kernel(fastmath=REORDERED)
-def _add_curved(
-    X: Rows,
-    rows: np.ndarray,
-    curvatures: np.ndarray,
-    direction: np.ndarray,
-    offset: float,
-    along: np.ndarray,
-    sums: np.ndarray,
-) -> None:
-    """Set along = X · direction − offset, and add Xᵀ · (curvatures * along), in one pass."""
-    values, columns, starts, width = X
-    for i, row in enumerate(rows):
-        total = -offset
-        if len(starts):
-            for p in range(starts[row], starts[row + 1]):
-                total += values[p] * direction[columns[p]]
-            factor = curvatures[i] * total
-            for p in range(starts[row], starts[row + 1]):
-                sums[columns[p]] += factor * values[p]
-        else:
-            for j in range(width):
-                total += values[np.uint64(row * width + j)] * direction[j]
-            factor = curvatures[i] * total
-            for j in range(width):
-                sums[j] += factor * values[np.uint64(row * width + j)]
-        along[i] = total
-
-
-@kernel(fastmath=REORDERED)
-def _moments(
-    X: Rows, rows: np.ndarray, errors: np.ndarray, curvatures: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Xᵀ · errors, Xᵀ · curvatures, and the latter for the squared values."""
-    values, columns, starts, width = X
-    slopes, sums, squares = np.zeros(width), np.zeros(width), np.zeros(width)
-    for i, row in enumerate(rows):
-        error, curvature = errors[i], curvatures[i]
-        if len(starts):
-            for p in range(starts[row], starts[row + 1]):
-                column, value = columns[p], values[p]
-                slopes[column] += error * value
-                sums[column] += curvature * value
-                squares[column] += curvature * value * value
-        else:
-            for j in range(width):
-                value = values[np.uint64(row * width + j)]
-                slopes[j] += error * value
-                sums[j] += curvature * value
-                squares[j] += curvature * value * value
-    return slopes, sums, squares
+def _next_step(
+    past: Past, count: int, preconditioner: Preconditioner, descent: np.ndarray
+) -> np.ndarray:
+    """The two-loop recursion of Nocedal, "Updating quasi-Newton matrices with limited storage"."""
+    (steps, changes, products), room = past, len(past.products)
+    rest, shares, oldest = descent.copy(), np.empty(room), max(count - room, 0)
+    for age in range(count - 1, oldest - 1, -1):
+        place = age % room
+        shares[place] = inner(steps[place], rest.ravel()) / products[place]
+        add_to(rest.ravel(), -shares[place], changes[place])
+    if not count:
+        return precondition(preconditioner, rest)
+    last, step = (count - 1) % room, np.zeros(rest.shape)
+    echo = precondition(preconditioner, changes[last].reshape(rest.shape))
+    scale = products[last] / inner(changes[last], echo.ravel())
+    add_to(step.ravel(), scale, precondition(preconditioner, rest).ravel())
+    for age in range(oldest, count):
+        place = age % room
+        excess = inner(changes[place], step.ravel()) / products[place]
+        add_to(step.ravel(), shares[place] - excess, steps[place])
+    return step

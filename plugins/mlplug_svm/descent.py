@@ -6,8 +6,9 @@ shrinking. The free bias is the multiplier of an augmented Lagrangian for Σ sig
 
 import numpy as np
 
+from mlplug.estimators.rows import add, dot
 from mlplug.jit import kernel
-from mlplug_svm.rows import Problem, add, dot
+from mlplug_svm.problem import Problem
 
 PENALTY = 0.03  # of the mean squared norm; a larger one damps every step
 
@@ -25,11 +26,11 @@ def descend(
 
     Returns the bias, and whether every margin is within the tolerance of optimal.
     """
-    rows, (members, signs, costs), squared = problem
+    (rows, norms), (members, signs, costs), squared = problem
     count, imbalance, penalty = len(members), 0.0, 0.0
     for i in range(count):
         imbalance += signs[i] * alphas[i]
-        penalty += PENALTY * rows.norms[members[i]] / count
+        penalty += PENALTY * norms[members[i]] / count
     penalty = max(penalty, 1 / costs.sum())  # Tiny features must not hold back the bias.
     order, active, state = np.arange(count), count, 1
     worst, recheck = np.inf, 0.1
@@ -50,7 +51,7 @@ def descend(
                     continue
             else:
                 worst = max(worst, abs(slope))
-                curvature = rows.norms[members[i]] + penalty + ridge
+                curvature = norms[members[i]] + penalty + ridge
                 alpha = min(max(alphas[i] - slope / curvature, 0.0), cap)
                 change, alphas[i] = signs[i] * (alpha - alphas[i]), alpha
                 add(rows, members[i], change, weights)

@@ -6,8 +6,8 @@ remains of the Hessian when the bias is eliminated.
 
 import numpy as np
 
+from mlplug.estimators.rows import Rows, add, add_to, combination, inner, products
 from mlplug.jit import kernel
-from mlplug_svm.rows import Rows, add, add_to, combination, inner, products
 
 MAX_BLOCK_CELLS = 2**25  # 256 MB, unless the data are larger themselves
 BLAS_GAIN = 6  # about how much quicker a multiplication is in a matrix product than in a loop
@@ -33,7 +33,7 @@ def solve_system(
     cells = len(members) * rows.width
     if cells > max(MAX_BLOCK_CELLS, len(rows.values)):
         return _iterate(rows, members, stiffness, mean, target, MAX_ITERATIONS)[0], iterate
-    per_iteration = 2 * len(members) * len(rows.values) / len(rows.norms) + 4 * rows.width
+    per_iteration = 2 * len(members) * len(rows.values) / (len(rows.starts) - 1) + 4 * rows.width
     affordable = int(cells * min(len(members), rows.width) / BLAS_GAIN / per_iteration)
     if iterate and affordable >= 20:
         step, iterate = _iterate(rows, members, stiffness, mean, target, affordable)

@@ -6,7 +6,7 @@ from sklearn.base import clone
 from sklearn.svm import SVC
 
 from mlplug.estimators import Matrix
-from mlplug_svm.rows import Sample
+from mlplug_svm.problem import Sample
 
 
 class KernelSolver:

@@ -9,9 +9,10 @@ Only the rows between the bounds enter the Hessian, and near the end those are f
 
 import numpy as np
 
+from mlplug.estimators.rows import VECTORISED, add, add_to, combination, inner, products
 from mlplug.jit import kernel
 from mlplug_svm.direction import solve_system
-from mlplug_svm.rows import VECTORISED, Problem, add, add_to, combination, inner, products
+from mlplug_svm.problem import Problem
 
 MAX_STEPS = 2000
 GROWTH = 3.0  # of the stiffness, from one round to the next
@@ -31,11 +32,11 @@ def refine(
 
     Returns the bias, and whether every margin is within the tolerance of optimal.
     """
-    rows, (members, signs, costs), squared = problem
+    (rows, norms), (members, signs, costs), squared = problem
     count = len(members)
     stiffness, caps, ridges = np.empty(count), costs.copy(), np.zeros(count)
     slacks, pull = products(rows, members, weights), np.zeros(rows.width)
-    anchors, limit = np.empty(count), MAX_FIRST_STIFFNESS / rows.norms.mean()
+    anchors, limit = np.empty(count), MAX_FIRST_STIFFNESS / norms.mean()
     for i in range(count):
         if squared:
             caps[i], ridges[i] = np.inf, 0.5 / costs[i]

@@ -9,9 +9,10 @@ import warnings
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from mlplug.estimators.rows import combination, products
 from mlplug_svm.descent import descend
 from mlplug_svm.newton import refine
-from mlplug_svm.rows import Problem, Rows, Sample, combination, products
+from mlplug_svm.problem import Design, Problem, Sample
 
 # Tolerances, in units of the margin. Descent's is LIBSVM's; Newton's last digits come cheaply.
 DESCENT_TOLERANCE, NEWTON_TOLERANCE, FOLD_TOLERANCE = 1e-3, 1e-6, 2e-2
@@ -22,10 +23,10 @@ MAX_SWEEPS = 2000
 class Solver:
     """Solves one problem, and then its folds, each of which starts from the whole's solution."""
 
-    def __init__(self, rows: Rows, sample: Sample, squared: bool) -> None:
-        self.rows, self.sample, self.squared = rows, sample, squared
-        self.alphas, self.weights = np.zeros(len(sample.members)), np.zeros(rows.width)
-        state = (Problem(rows, sample, squared), self.alphas, self.weights)
+    def __init__(self, design: Design, sample: Sample, squared: bool) -> None:
+        self.design, self.rows, self.sample, self.squared = design, design.rows, sample, squared
+        self.alphas, self.weights = np.zeros(len(sample.members)), np.zeros(self.rows.width)
+        state = (Problem(design, sample, squared), self.alphas, self.weights)
         self.bias, self.descended = descend(*state, 0.0, DESCENT_TOLERANCE, self._budget())
         if not self.descended:
             self.bias, converged = refine(*state, self.bias, NEWTON_TOLERANCE, 1.0)
@@ -42,7 +43,7 @@ class Solver:
         """The margins of the masked rows, under a machine that is trained on the others."""
         kept, alphas = self.sample.take(~held_out), self.alphas[~held_out]
         weights, bias, converged = self.weights.copy(), self.bias, False
-        state = (Problem(self.rows, kept, self.squared), alphas, weights)
+        state = (Problem(self.design, kept, self.squared), alphas, weights)
         if self.descended:
             weights[:] = combination(self.rows, kept.members, kept.signs * alphas)
             bias, converged = descend(*state, bias, FOLD_TOLERANCE, self._budget())

@@ -9,11 +9,12 @@ from sklearn.svm import SVC
 from mlplug.errors import ParameterError
 from mlplug.estimators import Features, Model, SingleLabelClassifier, Task, Traits
 from mlplug.estimators.base_learner import ConstantModel
+from mlplug.estimators.rows import CentredRows
 from mlplug.parameters import Count, Positive, Seed, parameters
 from mlplug_svm.calibration import FOLDS, fit_sigmoid, stratified_folds
 from mlplug_svm.kernel_solver import KernelSolver, choose_gamma
 from mlplug_svm.machines import KernelModel, LinearModel
-from mlplug_svm.rows import Design, Sample
+from mlplug_svm.problem import Sample, design_of
 from mlplug_svm.solver import Solver
 
 
@@ -65,12 +66,12 @@ class SVM(SingleLabelClassifier):
     def _train_linear(
         self, features: Features, task: Task, seen: np.ndarray, samples: list[Sample]
     ) -> LinearModel:
-        design = features.prepared(Design)
-        rows, squared = design.rows(task.columns), self.loss == "squared_hinge"
-        own, biases = self._calibrated((Solver(rows, each, squared) for each in samples), task)
+        used, squared = features.take(columns=task.columns), self.loss == "squared_hinge"
+        design = used.prepared(design_of)
+        own, biases = self._calibrated((Solver(design, each, squared) for each in samples), task)
+        biases -= used.prepared(CentredRows).centre @ own
         weights = np.zeros((features.width, len(samples)))
         weights[... if task.columns is None else task.columns] = own
-        biases -= design.centre @ weights
         return LinearModel(seen, task.n_classes, self.probabilities, weights, biases)
 
     def _train_kernel(

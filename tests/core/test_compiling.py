@@ -66,3 +66,21 @@ def test_compiling_in_workers_gives_one_notice_and_only_once(env):
         run = run_mlplug(*arguments, env=env)
         assert run.stderr.count("Compiling") == notices, run.stderr
         assert [record["status"] for record in json.loads(run.stdout)] == ["done", "done"]
+
+
+def test_kernels_of_another_folder_are_watched_too(env, tmp_path):
+    (other := tmp_path / "site/other").mkdir()
+    (tmp_path / "site/tiny_inner.py").write_text("from other.far import inner")
+    for divisor in 2, 4:
+        (other / "far.py").write_text(INNER.format(divisor) + "#" * divisor)
+        run = run_python("-c", "from tiny import outer; print(outer(1.0))", env=env)
+        assert float(run.stdout) == 1 / divisor
+
+
+def test_a_cache_that_names_a_type_of_an_earlier_version_is_dropped(env, tmp_path):
+    source = "from typing import NamedTuple\nclass {}(NamedTuple):\n    x: float\n"
+    first = "from mlplug.jit import kernel\n@kernel\ndef first(pair):\n    return pair.x\n"
+    for name in "Old", "Newer":
+        (tmp_path / "site/pairs.py").write_text(source.format(name) + first)
+        run = run_python("-c", f"import pairs; print(pairs.first(pairs.{name}(1.5)))", env=env)
+        assert run.stdout.strip() == "1.5", run.stderr

@@ -17,9 +17,11 @@ def exact(C=1.0):
 
 @pytest.mark.parametrize("name", ["emotions", "yeast", "enron"])
 @pytest.mark.parametrize("C", [0.01, 1, 100])
-def test_it_finds_the_optimum_of_scikit_learns_objective(name, C):
+@pytest.mark.parametrize("n_labels", [1, 2])
+def test_it_finds_the_optimum_of_scikit_learns_objective(name, C, n_labels):
     data = benchmark(name, "train")
-    X, y = data.X[:, :300], data.Y[:, data.Y.sum(axis=0).argmax()]
+    commonest = np.argsort(-data.Y.sum(axis=0))[:n_labels]
+    X, y = data.X[:, :300], data.Y[:, commonest] @ 2 ** np.arange(n_labels)
     weights = np.random.default_rng(0).integers(3, size=len(y))
     expected = exact(C).fit(X, y, weights).predict_proba(X)
     assert_allclose(Logistic(C, tol=1e-10).fit(X, y, weights).predict_proba(X), expected, atol=1e-5)
@@ -54,6 +56,6 @@ def test_a_feature_far_from_the_origin_does_no_harm():
 
 def test_a_soft_target_counts_as_two_weighted_rows():
     X, targets = made_up()[0], np.random.default_rng(0).random(120)
-    coefficients, intercept, _ = fit_logistic(Features(X), targets)
+    coefficients, intercept, _ = fit_logistic(Features(X), targets[:, None])
     twice = exact().fit(np.vstack([X, X]), np.repeat([0, 1], 120), np.r_[1 - targets, targets])
-    assert_allclose(expit(X @ coefficients + intercept), twice.predict_proba(X)[:, 1], atol=1e-8)
+    assert_allclose(expit(X @ coefficients[:, 0] + intercept), twice.predict_proba(X)[:, 1], atol=1e-8)

@@ -8,9 +8,10 @@ from sklearn.svm import SVC
 
 from mlplug.errors import DataError, ParameterError
 from mlplug.estimators import Features, Task
+from mlplug.estimators.rows import CentredRows
 from mlplug_svm import SVM, solver
 from mlplug_svm.calibration import fit_sigmoid, stratified_folds
-from mlplug_svm.rows import Design, Sample
+from mlplug_svm.problem import Sample, design_of
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 
@@ -27,7 +28,7 @@ def problem(rows=150, columns=8, share=1, seed=0):
 
 def solved(X, y, squared=False, C=1.0):
     sample = Sample(np.arange(len(y)), 2.0 * y - 1, np.full(len(y), C))
-    return solver.Solver(Design(Features(X)).all_rows, sample, squared)
+    return solver.Solver(design_of(Features(X)), sample, squared)
 
 
 def assert_optimal(X, y, squared):
@@ -38,7 +39,7 @@ def assert_optimal(X, y, squared):
     assert (excess[alphas > 0] > -3e-3).all()
     assert (excess[squared | (alphas < 1)] < 3e-3).all()
     assert abs(alphas @ signs) <= 1e-3 * alphas.sum()
-    error = X.T @ (alphas * signs) - (alphas @ signs) * Design(Features(X)).centre - found.weights
+    error = X.T @ (alphas * signs) - (alphas @ signs) * CentredRows(Features(X)).centre - found.weights
     assert np.linalg.norm(error) <= 1e-5 * np.linalg.norm(abs(X).T @ alphas)
 
 

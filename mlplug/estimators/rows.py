@@ -1,0 +1,159 @@
+"""Dense or sparse rows as kernels read them, and the arithmetic of linear models on them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from mlplug.estimators.features import Features
+from mlplug.jit import inner_kernel, kernel
+
+VECTORISED = {"reassoc", "contract", "nsz"}
+# With a larger share of non-zero cells, dense rows are quicker and take little more memory.
+MAX_SPARSE_SHARE = 0.3
+
+_NO_COLUMNS = np.empty(0, np.uint32)
+
+
+class Rows(NamedTuple):
+    """The arrays of a CSR matrix. A dense one has no `columns`."""
+
+    values: np.ndarray
+    columns: np.ndarray
+    starts: np.ndarray
+    width: int
+
+
+def as_rows(matrix: Any) -> Rows:
+    """Unsigned indices spare the compiled loops a test for negative ones."""
+    height, width = matrix.shape
+    if sparse.issparse(matrix):
+        columns = np.asarray(matrix.indices, np.int32).view(np.uint32)
+        return Rows(matrix.data, columns, matrix.indptr.astype(np.uint64), width)
+    return Rows(matrix.ravel(), _NO_COLUMNS, np.arange(height + 1, dtype=np.uint64) * width, width)
+
+
+def compact(features: Features) -> Any:
+    """The matrix, stored as its share of zeros asks, so dense and sparse input take equal steps."""
+    n_filled = np.count_nonzero(features.stored != 0)
+    if n_filled > MAX_SPARSE_SHARE * len(features) * features.width:
+        return features.dense()
+    if features.is_sparse and n_filled == len(features.stored):
+        return features.values
+    matrix = sparse.csr_matrix(features.values, copy=True)
+    matrix.eliminate_zeros()
+    return matrix
+
+
+class CentredRows:
+    """Features for a linear model with a free intercept, which converges sooner on centred columns.
+
+    Sparse rows stay sparse: only their full columns are centred.
+    """
+
+    def __init__(self, features: Features) -> None:
+        self.rows = as_rows(compact(features))
+        counts, self.centre, squares = column_moments(self.rows)
+        self.variances = squares / counts
+        values, columns = self.rows.values, self.rows.columns
+        if len(values) == len(features) * features.width:
+            values = (values.reshape(len(features), -1) - self.centre).ravel()
+        else:
+            self.centre *= np.bincount(columns, minlength=features.width) == len(features)
+            values = values - self.centre[columns] if self.centre.any() else values
+        self.rows = self.rows._replace(values=values)
+
+
+@kernel(fastmath={"contract"})
+def column_moments(rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Of each column's known values: their count, their mean, and their squared deviations' sum."""
+    n_rows, width = len(rows.starts) - 1, rows.width
+    missing, listed, means, squares = np.zeros((4, width))
+    for row in range(n_rows):
+        start, end = rows.starts[row], rows.starts[row + 1]
+        for place in range(start, end):
+            column, value = column_at(rows, start, place), rows.values[place]
+            missing[column] += np.isnan(value)
+            listed[column] += 1
+            means[column] += 0.0 if np.isnan(value) else value
+    for column in range(width):
+        means[column] /= max(n_rows - missing[column], 1)
+        if listed[column] < n_rows:
+            squares[column] = (n_rows - listed[column]) * means[column] ** 2
+    for row in range(n_rows):
+        start, end = rows.starts[row], rows.starts[row + 1]
+        for place in range(start, end):
+            column = column_at(rows, start, place)
+            deviation = rows.values[place] - means[column]
+            squares[column] += 0.0 if np.isnan(deviation) else deviation * deviation
+    return n_rows - missing, means, squares
+
+
+@kernel
+def squared_norms(rows: Rows) -> np.ndarray:
+    norms = np.empty(len(rows.starts) - 1)
+    for row in range(len(norms)):
+        values = rows.values[rows.starts[row] : rows.starts[row + 1]]
+        norms[row] = inner(values, values)
+    return norms
+
+
+@inner_kernel
+def column_at(rows: Rows, start: int, place: int) -> int:
+    """The column of a stored value, in the row that begins at `start`."""
+    return np.uint64(rows.columns[place]) if len(rows.columns) else place - start
+
+
+@inner_kernel(fastmath=VECTORISED)
+def dot(rows: Rows, row: int, vector: np.ndarray) -> float:
+    start, end, total = rows.starts[row], rows.starts[row + 1], 0.0
+    if len(rows.columns):
+        for place in range(start, end):
+            total += rows.values[place] * vector[rows.columns[place]]
+    else:
+        for column in range(end - start):
+            total += rows.values[start + column] * vector[column]
+    return total
+
+
+@inner_kernel(fastmath=VECTORISED)
+def add(rows: Rows, row: int, factor: float, vector: np.ndarray) -> None:
+    """vector += factor · row"""
+    start, end = rows.starts[row], rows.starts[row + 1]
+    if len(rows.columns):
+        for place in range(start, end):
+            vector[rows.columns[place]] += factor * rows.values[place]
+    else:
+        for column in range(end - start):
+            vector[column] += factor * rows.values[start + column]
+
+
+@inner_kernel(fastmath=VECTORISED)
+def inner(left: np.ndarray, right: np.ndarray) -> float:
+    total = 0.0
+    for j in range(len(left)):
+        total += left[j] * right[j]
+    return total
+
+
+@inner_kernel(fastmath=VECTORISED)
+def add_to(vector: np.ndarray, factor: float, other: np.ndarray) -> None:
+    for j in range(len(vector)):
+        vector[j] += factor * other[j]
+
+
+@kernel
+def products(rows: Rows, members: np.ndarray, vector: np.ndarray) -> np.ndarray:
+    result = np.empty(len(members))
+    for i in range(len(members)):
+        result[i] = dot(rows, members[i], vector)
+    return result
+
+
+@kernel
+def combination(rows: Rows, members: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    result = np.zeros(rows.width)
+    for i in range(len(members)):
+        if factors[i] != 0:
+            add(rows, members[i], factors[i], result)
+    return result

@@ -127,7 +127,9 @@ def learners(data: mlplug.Dataset) -> list[Rival]:
         Rival("naive_bayes", "GaussianNB; sparse: BernoulliNB", bayes, three_labels),
         Rival("svm", "linear SVC", SVC(kernel="linear"), commonest_label),
         Rival("logistic", "LogisticRegression", LogisticRegression(), commonest_label),
-        Rival("logistic", "the same, up to 8 classes", LogisticRegression(), three_labels),
+        Rival(
+            "logistic", "the same, up to 8 classes", LogisticRegression(max_iter=1000), three_labels
+        ),
         Rival(
             "tritraining",
             "the same on LogisticRegression",

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import TypeVar
 
@@ -36,8 +37,13 @@ def thread_map(function: Callable[[T], R], items: Iterable[T], n_jobs: int | Non
     items = list(items)
     if not items or getattr(_this_thread, "is_worker", False):
         return [function(item) for item in items]
-    with _blas().limit(limits=1):
+    with one_blas_thread():
         return _on_threads(function, items, min(thread_count(n_jobs), len(items)))
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """A block in which matrix products stay on their own thread, as suits many small ones."""
+    return _blas().limit(limits=1)
 
 
 def _on_threads(function: Callable[[T], R], items: list[T], threads: int) -> list[R]:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, TypeAlias, TypeVar
@@ -108,6 +109,15 @@ class Features:
             return Features(values, self.schema)
         values = values[:, columns] if self.is_sparse else values.take(columns, axis=1)
         return Features(values, self.schema.take(columns))
+
+    def with_stored(self, stored: np.ndarray) -> "Features":
+        """The same layout and schema, with other stored values."""
+        if isinstance(self.values, np.ndarray):
+            return Features(stored.reshape(self.values.shape), self.schema)
+        values = copy(self.values)  # scipy's constructor would check the layout again.
+        values.data = stored
+        values.indices, values.indptr = copy(values.indices), copy(values.indptr)
+        return Features(values, self.schema)
 
     def dense(self) -> np.ndarray:
         return self.values.toarray() if self.is_sparse else self.values  # type: ignore[union-attr]

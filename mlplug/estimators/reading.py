@@ -11,6 +11,7 @@ from sklearn.utils import check_array
 from mlplug.errors import DataError, ParameterError
 from mlplug.estimators.features import Categorical, Features, Matrix, Schema
 from mlplug.estimators.frames import categories_of, is_frame, to_matrix
+from mlplug.estimators.rows import as_rows
 from mlplug.estimators.survey import survey
 
 # A code beyond this is a measurement or an identifier that was declared nominal by mistake.
@@ -41,10 +42,11 @@ def read_features(X: Any, schema: Schema) -> Features:
     features = Features(_matrix(to_matrix(X, schema.categories) if is_frame(X) else X), schema)
     if not is_frame(X):
         _check_codes_are_clear(schema)
-    if features.width == len(schema.n_values):
-        if (undeclared := _inspect(features, schema.n_values)).size:
-            features = Features(features.values.copy(), schema)
-            features.stored.flat[undeclared] = np.nan
+    if features.width != len(schema.n_values):
+        return features
+    if (undeclared := _inspect(features, schema.n_values)).size:
+        features = features.with_stored(features.stored.copy())
+        features.stored.flat[undeclared] = np.nan
     return features
 
 
@@ -115,11 +117,7 @@ def _as_compiled(values: np.ndarray, dtype: type) -> np.ndarray:
 
 def _inspect(features: Features, n_values: np.ndarray) -> np.ndarray:
     """Refuse infinity, and note missing values. Returns where the stored values are no codes."""
-    limits = n_values.astype(np.float64)
-    if features.is_sparse:
-        found = survey(features.stored[None], limits.take(features.stored_columns))
-    else:
-        found = survey(features.stored, limits)
+    found = survey(as_rows(features.values), n_values.astype(np.float64))
     if found.has_infinity:
         raise DataError("X contains infinity, or a value too large for float64")
     features.has_missing = found.has_missing

@@ -45,50 +45,6 @@ def compact(features: Features) -> Any:
     return matrix
 
 
-class CentredRows:
-    """Features for a linear model with a free intercept, which converges sooner on centred columns.
-
-    Sparse rows stay sparse: only their full columns are centred.
-    """
-
-    def __init__(self, features: Features) -> None:
-        self.rows = as_rows(compact(features))
-        counts, self.centre, squares = column_moments(self.rows)
-        self.variances = squares / counts
-        values, columns = self.rows.values, self.rows.columns
-        if len(values) == len(features) * features.width:
-            values = (values.reshape(len(features), -1) - self.centre).ravel()
-        else:
-            self.centre *= np.bincount(columns, minlength=features.width) == len(features)
-            values = values - self.centre[columns] if self.centre.any() else values
-        self.rows = self.rows._replace(values=values)
-
-
-@kernel(fastmath={"contract"})
-def column_moments(rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Of each column's known values: their count, their mean, and their squared deviations' sum."""
-    n_rows, width = len(rows.starts) - 1, rows.width
-    missing, listed, means, squares = np.zeros((4, width))
-    for row in range(n_rows):
-        start, end = rows.starts[row], rows.starts[row + 1]
-        for place in range(start, end):
-            column, value = column_at(rows, start, place), rows.values[place]
-            missing[column] += np.isnan(value)
-            listed[column] += 1
-            means[column] += 0.0 if np.isnan(value) else value
-    for column in range(width):
-        means[column] /= max(n_rows - missing[column], 1)
-        if listed[column] < n_rows:
-            squares[column] = (n_rows - listed[column]) * means[column] ** 2
-    for row in range(n_rows):
-        start, end = rows.starts[row], rows.starts[row + 1]
-        for place in range(start, end):
-            column = column_at(rows, start, place)
-            deviation = rows.values[place] - means[column]
-            squares[column] += 0.0 if np.isnan(deviation) else deviation * deviation
-    return n_rows - missing, means, squares
-
-
 @kernel
 def squared_norms(rows: Rows) -> np.ndarray:
     norms = np.empty(len(rows.starts) - 1)

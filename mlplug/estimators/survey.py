@@ -1,9 +1,10 @@
-"""One compiled pass that finds all that is unusual among a matrix's values."""
+"""Finds what is unusual among a matrix's values, with no temporary arrays."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from mlplug.estimators.rows import Rows, column_at
 from mlplug.jit import inner_kernel, kernel
 
 
@@ -16,21 +17,21 @@ class Survey(NamedTuple):
 
 
 @kernel
-def survey(values: np.ndarray, limits: np.ndarray) -> Survey:
+def survey(rows: Rows, limits: np.ndarray) -> Survey:
     """A column's codes run from 0 to its limit - 1. A limit of 0 allows any value."""
-    n_missing = n_infinite = n_undeclared = 0
-    for i in range(len(values)):
-        for j in range(len(limits)):
-            n_missing += np.isnan(values[i, j])
-            n_infinite += abs(values[i, j]) == np.inf
-            n_undeclared += _is_no_code(values[i, j], limits[j])
-    undeclared, found = np.empty(n_undeclared, np.int64), 0
-    for i in range(len(values) if n_undeclared else 0):
-        for j in range(len(limits)):
-            if _is_no_code(values[i, j], limits[j]):
-                undeclared[found] = i * len(limits) + j
-                found += 1
-    return Survey(n_missing > 0, n_infinite > 0, undeclared)
+    n_missing = n_infinite = 0
+    for place in range(len(rows.values)):
+        n_missing += np.isnan(rows.values[place])
+        n_infinite += abs(rows.values[place]) == np.inf
+    undeclared = [np.int64(0) for _ in range(0)]
+    for row in range(len(rows.starts) - 1 if limits.any() else 0):
+        start, end, count = rows.starts[row], rows.starts[row + 1], 0
+        for place in range(start, end):  # Counting vectorises, so only the odd row is listed.
+            count += _is_no_code(rows.values[place], limits[column_at(rows, start, place)])
+        for place in range(start, end if count else start):
+            if _is_no_code(rows.values[place], limits[column_at(rows, start, place)]):
+                undeclared.append(np.int64(place))
+    return Survey(n_missing > 0, n_infinite > 0, np.array(undeclared))
 
 
 @inner_kernel

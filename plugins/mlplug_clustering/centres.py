@@ -9,6 +9,8 @@ from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from mlplug.errors import DataError
 from mlplug.estimators import Matrix
+from mlplug.estimators.columns import column_ranges, shifted
+from mlplug.estimators.rows import as_rows
 from mlplug_clustering.steps import to_squared_distances
 
 BLOCK_CELLS = 2**20
@@ -61,18 +63,7 @@ def origin_of(values: Any) -> np.ndarray:
     Measuring from there keeps a large offset, as in a date, from drowning the distances. It
     leaves alone any column that holds a zero, so it adds nothing to a sparse matrix.
     """
-    low, high = values.min(axis=0), values.max(axis=0)
-    if sparse.issparse(values):
-        low, high = low.toarray().ravel(), high.toarray().ravel()
-    return np.clip(0.0, low, high)
-
-
-def shifted(values: Matrix, origin: np.ndarray) -> Matrix:
-    if not origin.any():
-        return values
-    if sparse.issparse(values):
-        return values - sparse.csr_matrix(np.ones((values.shape[0], 1))) @ sparse.csr_matrix(origin)
-    return values - origin
+    return np.clip(0.0, *column_ranges(as_rows(values)))
 
 
 def squared_norms(values: Matrix) -> np.ndarray:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mlplug.estimators import Matrix
+from mlplug.estimators.columns import shifted
 from mlplug_clustering.centres import (
     Centres,
     inner_products,
     origin_of,
-    shifted,
     squared_norms,
     transposed,
 )

@@ -1,35 +1,28 @@
 """The count tables of categorical naive Bayes, for any number of classes or labels at once."""
 
 import numpy as np
-from scipy import sparse
 
 from mlplug.estimators import Features
+from mlplug.estimators.rows import Rows, as_rows, column_at
+from mlplug.jit import kernel
 
 
 class Levels:
-    """Nominal features as a sparse 0/1 matrix, so that counts and look-ups are single products.
+    """Nominal features, as the table rows that each row of data counts for.
 
     A table has a row for each level of each feature, and after those one for "missing". Level 0
-    is always what the other rows leave over, so a sparse matrix need not store it.
+    is always what the other rows leave over, so it is never listed.
     """
 
     def __init__(self, nominal: Features) -> None:
         self.n_values = n_values = nominal.schema.n_values
         self.first = np.cumsum(n_values + 1) - (n_values + 1)
         self.feature = np.arange(nominal.width).repeat(n_values + 1)
-        if isinstance(nominal.values, np.ndarray):
-            columns, starts = np.arange(nominal.width), np.arange(len(nominal) + 1) * nominal.width
-        else:
-            columns, starts = nominal.values.indices, nominal.values.indptr
-        levels = np.fmin(nominal.stored, n_values[columns].astype(float)).astype(np.int32)
-        levels += self.first[columns].astype(np.int32)
-        self.cells = sparse.csr_matrix(
-            (np.ones(levels.size), levels.ravel(), starts), (len(nominal), len(self.feature))
-        )
+        self.listed = _list_levels(as_rows(nominal.values), self.first, n_values)
 
     def count(self, members: np.ndarray) -> np.ndarray:
         """The table of counts, from the weight of each row in each class."""
-        counts = self.cells.T @ members
+        counts = _count(*self.listed, np.ascontiguousarray(members, float), len(self.feature)).T
         counts[self.first] += members.sum(axis=0) - np.add.reduceat(counts, self.first)
         return counts
 
@@ -51,4 +44,44 @@ class Levels:
     def add_up(self, table: np.ndarray) -> np.ndarray:
         """For each row, the sum of the table's entries at its levels."""
         at_zero = table[self.first]
-        return self.cells @ (table - at_zero[self.feature]) + at_zero.sum(axis=0)
+        excess = np.ascontiguousarray(table - at_zero.repeat(self.n_values + 1, axis=0))
+        return _add_up(*self.listed, excess) + at_zero.sum(axis=0)
+
+
+@kernel
+def _list_levels(
+    rows: Rows, first: np.ndarray, n_values: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The levels of all rows, one row after the other, and where each row's start."""
+    levels, starts = np.empty(len(rows.values), np.uint32), np.zeros(len(rows.starts), np.uint64)
+    count = np.uint64(0)
+    for row in range(len(starts) - 1):
+        start, end = rows.starts[row], rows.starts[row + 1]
+        for place in range(start, end):
+            column, code = column_at(rows, start, place), rows.values[place]
+            levels[count] = first[column] + (n_values[column] if np.isnan(code) else int(code))
+            count += np.uint64(code != 0)
+        starts[row + 1] = count
+    return levels[:count], starts
+
+
+@kernel
+def _count(levels: np.ndarray, starts: np.ndarray, members: np.ndarray, size: int) -> np.ndarray:
+    counts = np.zeros((members.shape[1], size))
+    for row in range(len(members)):
+        for label in range(len(counts)):
+            weight = members[row, label]
+            for place in range(starts[row], starts[row + 1] if weight else starts[row]):
+                counts[label, levels[place]] += weight
+    return counts
+
+
+@kernel
+def _add_up(levels: np.ndarray, starts: np.ndarray, table: np.ndarray) -> np.ndarray:
+    sums = np.zeros((len(starts) - 1, table.shape[1]))
+    for row in range(len(sums)):
+        for place in range(starts[row], starts[row + 1]):
+            level = levels[place]
+            for label in range(table.shape[1]):
+                sums[row, label] += table[level, label]
+    return sums

@@ -1,72 +1,89 @@
-"""A normal distribution for each class and numeric feature, by matrix products."""
+"""A normal distribution for each class and numeric feature, from sums of values and of squares."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
-from mlplug.estimators import Features, Matrix
-
-
-class Powers:
-    """Numeric features, less a centre, and their squares. A missing value is 0 in both."""
-
-    def __init__(self, numeric: Features, centre: np.ndarray | None = None) -> None:
-        self.centre = _centre(numeric.values) if centre is None else centre
-        if numeric.is_sparse:
-            centres = sparse.csr_matrix(self.centre)[np.zeros(len(numeric), dtype=np.int32)]
-            self.values = numeric.values - centres
-        else:
-            self.values = numeric.values - self.centre
-        self.missing = self.values.copy()
-        stored = Features(self.values).stored
-        gaps = np.isnan(stored)
-        Features(self.missing).stored[:] = gaps
-        stored[gaps] = 0
-        self.squares = self.values.power(2) if numeric.is_sparse else self.values**2
+from mlplug.estimators import Features
+from mlplug.estimators.columns import shifted
+from mlplug.estimators.rows import VECTORISED, Rows, as_rows, column_at
+from mlplug.jit import kernel
 
 
-def _centre(values: Matrix) -> np.ndarray:
-    """A shift that keeps sums of squares precise. Columns that are mostly 0 need none."""
-    rows = values[np.linspace(0, values.shape[0] - 1, 25).astype(int)]
-    rows = np.sort(Features(rows).dense(), axis=0)  # NaN comes last.
-    middle = np.count_nonzero(~np.isnan(rows), axis=0) // 2
-    return np.nan_to_num(rows[middle, np.arange(rows.shape[1])])
+class Deviations:
+    """Numeric features, less a centre that keeps sums of their squares precise."""
+
+    def __init__(self, numeric: Features) -> None:
+        few = np.sort(numeric.take(np.arange(0, len(numeric), len(numeric) // 25 + 1)).dense(), 0)
+        middle = np.count_nonzero(~np.isnan(few), axis=0) // 2  # NaN comes last.
+        self.centre = np.nan_to_num(few[middle, np.arange(numeric.width)])
+        self.rows = as_rows(shifted(numeric.values, self.centre))
 
 
 @dataclass
 class Gaussians:
-    """ln density = constant + linear·x + quadratic·x², each a features × classes matrix."""
+    """ln density = constant + linear·x + quadratic·x². terms: those three × classes × features."""
 
     centre: np.ndarray
-    constant: np.ndarray
-    linear: np.ndarray
-    quadratic: np.ndarray
+    terms: np.ndarray
 
     @classmethod
-    def fit(cls, powers: Powers, members: np.ndarray, used: np.ndarray, smoothing: float) -> Self:
+    def fit(
+        cls, known: Deviations, members: np.ndarray, used: np.ndarray, smoothing: float
+    ) -> Self:
         """`members` is the weight of each row in each class; `used` marks the features."""
-        sizes = members.sum(axis=0)
-        known = sizes - powers.missing.T @ members
-        known[known <= 1e-12 * sizes] = 0
-        sums = np.stack([known, powers.values.T @ members, powers.squares.T @ members])
-        pooled = sums.sum(axis=2, keepdims=True)
+        sums, sizes = _sum_powers(known.rows, members), members.sum(axis=0)[:, None]
+        sums[0] = np.where(sizes - sums[0] > 1e-12 * sizes, sizes - sums[0], 0)
+        pooled = sums.sum(axis=1, keepdims=True)
         pooled_mean, pooled_variance = _moments(pooled)
         # A class that has no value of a feature borrows those of all classes.
-        mean, variance = _moments(np.where(known > 0, sums, pooled))
-        used = used[:, None] & (pooled_variance > 1e-12 * pooled_mean**2)
+        mean, variance = _moments(np.where(sums[0] > 0, sums, pooled))
+        used = used & (pooled_variance > 1e-12 * pooled_mean**2)
         variance = np.where(used, variance + smoothing * pooled_variance, 1.0)
         constant = -0.5 * (mean**2 / variance + np.log(variance))
-        return cls(powers.centre, used * constant, used * mean / variance, used * -0.5 / variance)
+        return cls(known.centre, used * np.array([constant, mean / variance, -0.5 / variance]))
 
     def log_likelihoods(self, numeric: Features) -> np.ndarray:
         """Rows × classes, up to a term that all classes share."""
-        powers = Powers(numeric, self.centre)
-        known_constants = self.constant.sum(axis=0) - powers.missing @ self.constant
-        return known_constants + powers.values @ self.linear + powers.squares @ self.quadratic
+        rows = as_rows(shifted(numeric.values, self.centre))
+        return _sum_terms(rows, self.terms) + self.terms[0].sum(axis=1)
 
 
 def _moments(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     mean, mean_square = sums[1:] / np.where(sums[0] > 0, sums[0], 1)
     return mean, np.maximum(mean_square - mean**2, 0)
+
+
+@kernel
+def _sum_powers(rows: Rows, members: np.ndarray) -> np.ndarray:
+    """For each class and feature: the weight that is missing, and the sums of x and of x²."""
+    sums = np.zeros((3, members.shape[1], rows.width))
+    for row in range(len(members)):
+        start, end = rows.starts[row], rows.starts[row + 1]
+        for label in range(members.shape[1]):
+            weight = members[row, label]
+            for place in range(start, end if weight else start):
+                column, value = column_at(rows, start, place), rows.values[place]
+                x = 0.0 if np.isnan(value) else value
+                sums[0, label, column] += weight * np.isnan(value)
+                sums[1, label, column] += weight * x
+                sums[2, label, column] += weight * x * x
+    return sums
+
+
+@kernel(fastmath=VECTORISED)
+def _sum_terms(rows: Rows, terms: np.ndarray) -> np.ndarray:
+    """The log-likelihoods less those of a row of zeros."""
+    result = np.empty((len(rows.starts) - 1, terms.shape[1]))
+    for row in range(len(result)):
+        start, end = rows.starts[row], rows.starts[row + 1]
+        for label in range(terms.shape[1]):
+            total = 0.0
+            for place in range(start, end):
+                column, x = column_at(rows, start, place), rows.values[place]
+                constant = terms[0, label, column]
+                term = x * (terms[1, label, column] + x * terms[2, label, column])
+                total += -constant if np.isnan(x) else term
+            result[row, label] = total
+    return result

@@ -42,7 +42,9 @@ def logits_of(problem: Problem, weights: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def loss_of(problem: Problem, weights: np.ndarray, logits: np.ndarray, chances: np.ndarray) -> float:
+def loss_of(
+    problem: Problem, weights: np.ndarray, logits: np.ndarray, chances: np.ndarray
+) -> float:
     """The objective. It also fills in the chances."""
     loss, is_lone = _penalty(weights) / 2, len(weights) == 1
     for i in range(len(logits)):

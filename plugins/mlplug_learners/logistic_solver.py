@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mlplug.estimators import Features
-from mlplug.estimators.rows import CentredRows, add_to, inner
+from mlplug.estimators.columns import CentredRows
+from mlplug.estimators.rows import add_to, inner
 from mlplug.jit import inner_kernel, kernel
 from mlplug_learners.logistic_loss import (
     Preconditioner,
@@ -76,7 +77,7 @@ def _minimise(problem: Problem, weights: np.ndarray, max_iter: int, tol: float) 
     room = max(min(MEMORY_CELLS // weights.size, MOST_REMEMBERED), FEWEST_REMEMBERED)
     past = Past(np.empty((room, weights.size)), np.empty((room, weights.size)), np.empty(room))
     for count in range(max_iter):
-        if _is_flat(descent, tol * problem.costs.sum()):
+        if _steepest(descent.ravel()) <= tol * problem.costs.sum():
             return max(count, 1)
         if count > 1 and count & (count - 1) == 0:  # The curvature changes ever more slowly.
             preconditioner = preconditioner_at(problem, chances)
@@ -100,11 +101,11 @@ def _minimise(problem: Problem, weights: np.ndarray, max_iter: int, tol: float) 
 
 
 @inner_kernel
-def _is_flat(descent: np.ndarray, limit: float) -> bool:
-    for slope in descent.flat:
-        if abs(slope) > limit:
-            return False
-    return True
+def _steepest(slopes: np.ndarray) -> float:
+    steepest = 0.0
+    for slope in slopes:
+        steepest = max(steepest, abs(slope))
+    return steepest
 
 
 @inner_kernel

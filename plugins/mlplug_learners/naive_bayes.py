@@ -8,7 +8,7 @@ from scipy.special import softmax
 from mlplug.estimators import Categorical, Features, Outcome, SingleLabelClassifier, Task, Traits
 from mlplug.parameters import Positive, parameters
 from mlplug_learners.counts import Levels
-from mlplug_learners.gaussians import Gaussians, Powers
+from mlplug_learners.gaussians import Deviations, Gaussians
 
 
 @parameters
@@ -50,8 +50,8 @@ class NaiveBayes(SingleLabelClassifier):
             unused = ~used[nominal][levels.feature]
             model.table = levels.log_likelihoods(levels.count(members), self.alpha, unused)
         if used[~nominal].any():
-            powers = features.prepared(_powers)
-            model.gaussians = Gaussians.fit(powers, members, used[~nominal], self.var_smoothing)
+            known = features.prepared(_deviations)
+            model.gaussians = Gaussians.fit(known, members, used[~nominal], self.var_smoothing)
         return model
 
 
@@ -81,5 +81,5 @@ def _numeric(features: Features) -> Features:
     return features.take(columns=np.flatnonzero(features.schema.n_values == 0))
 
 
-def _powers(features: Features) -> Powers:
-    return Powers(_numeric(features))
+def _deviations(features: Features) -> Deviations:
+    return Deviations(_numeric(features))

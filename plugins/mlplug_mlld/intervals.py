@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from mlplug.estimators import Features, Schema
+from mlplug.estimators.sorting import sort_each
 from mlplug_mlld.search import count_cuts_below, mark_cuts
 
 Numerator = Literal["squares", "sum", "product", "mixed", "largest"]
@@ -47,7 +48,7 @@ class Intervals:
     ) -> Self:
         """`members` is the weight of each row in each label or class."""
         numeric = np.flatnonzero(features.schema.n_values == 0)
-        matrix = features.take(columns=numeric if len(numeric) < features.width else None).values
+        matrix = features.take(columns=numeric).values
         members = sparse.csr_matrix(members, dtype=np.float64)
         if features.is_sparse:
             values, rows, starts, members = _sort_sparse(matrix, members)
@@ -96,9 +97,7 @@ class Intervals:
 
 
 def _sort_dense(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    columns = matrix.T.copy()
-    rows = columns.argsort(axis=1)
-    columns.sort(axis=1)
+    columns, rows = sort_each(np.ascontiguousarray(matrix.T))
     return columns.ravel(), rows.ravel(), np.arange(len(columns) + 1) * len(matrix)
 
 

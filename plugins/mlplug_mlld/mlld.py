@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from mlplug.errors import ParameterError
@@ -99,7 +98,7 @@ class MLLD(MultiLabelClassifier):
         on_and_all = np.column_stack([Y * weights[:, None], weights])
         self.feature_odds_ = self._log_odds(levels, on_and_all)
 
-        labels = Levels(Features(sparse.csr_matrix(Y), Schema(np.full(self.n_labels_, 2))))
+        labels = Levels(Features(Y.astype(float), Schema(np.full(self.n_labels_, 2))))
         odds = self._log_odds(labels, on_and_all)
         # For each label, what each of its parents adds when off (row 0) and when on (row 1).
         self.parent_odds_ = [

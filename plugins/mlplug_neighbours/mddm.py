@@ -1,19 +1,28 @@
 """MDDM."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
-from sklearn.utils import Tags, gen_batches
+from sklearn.utils import Tags
 from sklearn.utils.extmath import svd_flip
 
 from mlplug.errors import DataError
 from mlplug.estimators import UNKNOWN, Features, Matrix, Traits, Transformer, read_labels
+from mlplug.estimators.columns import column_ranges
+from mlplug.estimators.rows import (
+    MAX_SPARSE_SHARE,
+    Rows,
+    add,
+    add_to,
+    as_rows,
+    column_at,
+    compact,
+    inner,
+)
+from mlplug.jit import kernel
 from mlplug.parameters import Count, Share, parameters
 
-BLOCK_ROWS = 1024
 NEGLIGIBLE = 1e-10
 
 
@@ -51,8 +60,11 @@ class MDDM(ClassNamePrefixFeaturesOutMixin, Transformer):
             classes, codes = np.unique(np.asarray(y), return_inverse=True)
             y = np.where((classes == UNKNOWN)[codes, None], UNKNOWN, np.eye(len(classes))[codes])
         Y = read_labels(y, len(features))
-        if (Y == UNKNOWN).all():
+        labelled = np.flatnonzero((Y != UNKNOWN).any(axis=1))
+        if not labelled.size:
             raise DataError("every label is unknown: there is nothing to learn from")
+        if len(labelled) < len(Y):
+            features, Y = features.take(labelled), Y[labelled]
         directions, strengths = dependent_directions(features.values, Y)
         enough = np.searchsorted(strengths.cumsum(), self.share * strengths.sum()) + 1
         self.directions_ = directions[:, : min(enough, self.n_components or enough)].copy()
@@ -66,10 +78,9 @@ def dependent_directions(X: Matrix, Y: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """MDDM's directions as columns, strongest first, and their squared singular values."""
     known = Y != UNKNOWN
     centred = known * (Y - (Y == 1).sum(axis=0) / np.maximum(known.sum(axis=0), 1))
-    covariance, sizes = np.zeros((2, X.shape[1], Y.shape[1]))
-    for block, rows in _sparse_blocks(X):
-        covariance += rows.T @ centred[block]
-        sizes += abs(rows).T @ np.abs(centred[block])
+    X = compact(Features(X))
+    covariance = (centred.T @ X).T
+    sizes = np.outer(np.abs(column_ranges(as_rows(X))).max(axis=0), np.abs(centred).sum(axis=0))
     # What a constant feature leaves is rounding, and must not become a direction.
     covariance[np.abs(covariance) <= len(Y) * np.finfo(float).eps * sizes] = 0
     directions, singular, _ = np.linalg.svd(covariance, full_matrices=False)
@@ -81,10 +92,24 @@ def project(X: Matrix, directions: np.ndarray) -> Matrix:
     """The rows' coordinates along the directions. With no direction, a copy of the rows."""
     if not directions.size:
         return X.copy()
-    return np.vstack([rows @ directions for _, rows in _sparse_blocks(X)])
+    return _project(as_rows(X), directions, directions.T.copy())
 
 
-def _sparse_blocks(X: Matrix) -> Iterator[tuple[slice, sparse.csr_matrix]]:
-    """Sparse products add in one order, unlike BLAS: equal rows stay equal, so ties stay ties."""
-    for block in gen_batches(X.shape[0], BLOCK_ROWS):
-        yield block, sparse.csr_matrix(X[block])
+@kernel
+def _project(rows: Rows, directions: np.ndarray, transposed: np.ndarray) -> np.ndarray:
+    """A row's values alone decide the order of its sums, so equal rows stay exactly equal."""
+    result, full = np.zeros((len(rows.starts) - 1, len(transposed))), np.empty(rows.width)
+    for row in range(len(result)):
+        start, end, n_filled = rows.starts[row], rows.starts[row + 1], 0
+        for place in range(start, end):
+            n_filled += rows.values[place] != 0
+        if n_filled > MAX_SPARSE_SHARE * rows.width:
+            full[:] = 0
+            add(rows, row, 1.0, full)
+            for k in range(len(transposed)):
+                result[row, k] = inner(full, transposed[k])
+            continue
+        for place in range(start, end):
+            if rows.values[place]:
+                add_to(result[row], rows.values[place], directions[column_at(rows, start, place)])
+    return result

@@ -5,7 +5,9 @@ from typing import Literal
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin
 
-from mlplug.estimators import Categorical, Features, Matrix, Traits, Transformer
+from mlplug.estimators import Categorical, Features, Traits, Transformer
+from mlplug.estimators.columns import column_means
+from mlplug.estimators.rows import as_rows
 from mlplug.parameters import parameters
 from mlplug_preparation.onehot import indicators
 
@@ -38,34 +40,21 @@ class Impute(OneToOneFeatureMixin, Transformer):
         )
 
     def _fit(self, features: Features, y: object) -> None:
-        self.fill_ = _means(features) if self.strategy == "mean" else _medians(features)
+        means = np.nan_to_num(column_means(as_rows(features.values)))
+        self.fill_ = means if self.strategy == "mean" else _medians(features)
         n_values = features.schema.n_values
         binary, wider = np.flatnonzero(n_values == 2), np.flatnonzero(n_values > 2)
-        if binary.size:
-            self.fill_[binary] = _means(features)[binary] > 0.5
+        self.fill_[binary] = means[binary] > 0.5
         if wider.size:
             counts = indicators(features.take(columns=wider)).getnnz(axis=0)
             ends = n_values[wider].cumsum()
             self.fill_[wider] = [part.argmax() for part in np.split(counts, ends[:-1])]
 
     def _transform(self, features: Features) -> Features:
-        return Features(_filled(features, self.fill_), features.schema)
-
-
-def _filled(features: Features, fill: np.ndarray) -> Matrix:
-    values = features.values.copy()
-    stored = Features(values).stored
-    np.copyto(stored, fill[features.stored_columns], where=np.isnan(stored))
-    return values
-
-
-def _means(features: Features) -> np.ndarray:
-    """SimpleImputer would do, but it visits the columns of a sparse matrix one by one."""
-    missing = np.isnan(features.stored)
-    columns = np.broadcast_to(features.stored_columns, missing.shape)[missing]
-    known = len(features) - np.bincount(columns, minlength=features.width)
-    sums = _filled(features, np.zeros(features.width)).sum(axis=0)
-    return np.ravel(sums) / np.maximum(known, 1)
+        stored = features.stored.copy()
+        if features.has_missing:
+            np.copyto(stored, self.fill_[features.stored_columns], where=np.isnan(stored))
+        return features.with_stored(stored)
 
 
 def _medians(features: Features) -> np.ndarray:

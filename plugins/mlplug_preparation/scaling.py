@@ -1,12 +1,12 @@
 """Scalers: each numeric column becomes (x - offset) / spread."""
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import OneToOneFeatureMixin
-from sklearn.preprocessing import StandardScaler
-from sklearn.utils.sparsefuncs import min_max_axis
 
 from mlplug.estimators import Categorical, Features, Traits, Transformer
+from mlplug.estimators.columns import column_means, column_ranges, column_variances, shifted
+from mlplug.estimators.rows import Rows, as_rows, column_at
+from mlplug.jit import kernel
 from mlplug.parameters import parameters
 
 
@@ -21,27 +21,41 @@ class Scaler(OneToOneFeatureMixin, Transformer):
             nominal=True, missing=True, scale_sensitive=False, keeps_columns=True, rescales=True
         )
 
-    def _measure(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
-        """The offset and the spread of each column; NaN where it has no value."""
+    def _measure(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """The offset and the spread of each column; not finite where it has no value."""
         raise NotImplementedError
 
     def _fit(self, features: Features, y: object) -> None:
-        offset, spread = self._measure(features)
-        scaled = shifted = (features.schema.n_values == 0) & ~np.isnan(offset)
+        self.offset_, self.spread_ = np.zeros(features.width), np.ones(features.width)
+        if features.schema.n_values.all():
+            return
+        offset, spread = self._measure(as_rows(features.values))
+        scaled = moved = (features.schema.n_values == 0) & np.isfinite(offset)
         if not isinstance(matrix := features.values, np.ndarray):
             # A shift fills its column. That at most doubles one that is already half full.
-            filled = np.bincount(matrix.indices[matrix.data != 0], minlength=features.width)
-            shifted = scaled & (2 * filled >= len(features))
-        self.offset_ = np.where(shifted, offset, 0.0)
-        self.spread_ = np.where(scaled & (spread > 0), spread, 1.0)
+            filled = np.bincount(matrix.indices, matrix.data != 0, features.width)
+            moved = scaled & (2 * filled >= len(features))
+        np.copyto(self.offset_, offset, where=moved)
+        # Values that differ only by rounding, as a constant and its imputed mean do, are equal.
+        np.copyto(self.spread_, spread, where=scaled & (spread > 1e-13 * np.abs(offset)))
 
     def _transform(self, features: Features) -> Features:
-        if not features.is_sparse:
-            return Features((features.values - self.offset_) / self.spread_, features.schema)
-        offsets = sparse.csr_matrix(self.offset_)[np.zeros(len(features), dtype=np.int32)]
-        values = features.values - offsets
-        values.data /= self.spread_[values.indices]
-        return Features(values, features.schema)
+        offset = self.offset_
+        if features.is_sparse:
+            features = Features(shifted(features.values, offset), features.schema)
+            offset = np.zeros(features.width)
+        return features.with_stored(_rescaled(as_rows(features.values), offset, self.spread_))
+
+
+@kernel
+def _rescaled(rows: Rows, offset: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    result = np.empty(len(rows.values))
+    for row in range(len(rows.starts) - 1):
+        start, end = rows.starts[row], rows.starts[row + 1]
+        for place in range(start, end):
+            column = column_at(rows, start, place)
+            result[place] = (rows.values[place] - offset[column]) / spread[column]
+    return result
 
 
 class MinMax(Scaler):
@@ -56,14 +70,9 @@ class MinMax(Scaler):
     column that is mostly 0 is not shifted: with negative values, its range of 1 starts below 0.
     """
 
-    def _measure(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
-        if features.is_sparse:
-            low, high = min_max_axis(features.values, axis=0, ignore_nan=True)
-        else:
-            low, high = np.fmin.reduce(features.values), np.fmax.reduce(features.values)
-        spread = high - low
-        # Values that differ only by rounding, as a constant and its imputed mean do, are equal.
-        return low, np.where(spread > 1e-13 * np.abs(high), spread, 0.0)
+    def _measure(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        low, high = column_ranges(rows)
+        return low, high - low
 
 
 class Standardize(Scaler):
@@ -78,7 +87,9 @@ class Standardize(Scaler):
     not centred.
     """
 
-    def _measure(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
-        with np.errstate(invalid="ignore", divide="ignore"):
-            moments = StandardScaler(with_mean=False).fit(features.values)
-        return moments.mean_, moments.scale_
+    def _measure(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        means = column_means(rows)
+        variances = column_variances(rows, means)
+        # The rounding in a long sum leaves a constant column a small variance about its mean.
+        rounding = len(rows.starts) * np.finfo(float).eps * means
+        return means, np.where(variances > rounding**2, np.sqrt(variances), 0.0)

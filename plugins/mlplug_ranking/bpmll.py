@@ -7,9 +7,13 @@ from scipy import sparse
 
 from mlplug.errors import ParameterError
 from mlplug.estimators import Features
-from mlplug.jit import kernel
+from mlplug.estimators.rows import as_rows, compact
+from mlplug.parallel import one_blas_thread
 from mlplug.parameters import Count, Positive, Range, Seed, parameters
+from mlplug_ranking.backpropagation import Network, dense_epoch, sparse_epoch
 from mlplug_ranking.ranker import Ranker
+
+PRECISION = np.float32  # of training, which is twice as fast so, and no less accurate
 
 
 @parameters
@@ -52,17 +56,20 @@ class BPMLL(Ranker):
             raise ParameterError(f"BPMLL: cost must be at most {n_rows / 4} for {n_rows} rows")
 
         rng = self._generator()
-        self.first_, self.second_ = _layer(width, hidden, rng), _layer(hidden, n_labels, rng)
-        X = sparse.hstack([sparse.csr_matrix(features.values), np.ones((n_rows, 1))], format="csr")
-        rows, rate = (X.data, X.indices, X.indptr), float(self.learning_rate)
-        decay = 1 - 2 * self.cost / n_rows
-        by_label = self.second_.T.copy()
-        for _ in range(self.epochs):
-            order = rng.permutation(n_rows) if self.shuffle else np.arange(n_rows)
-            scale = _epoch(rows, relevant, order, self.first_, by_label, rate, decay)
-            self.first_ *= scale
-            by_label *= scale
-        self.second_ = by_label.T
+        first, second = _layer(width, hidden, rng), _layer(hidden, n_labels, rng)
+        layers = (np.array(layer, PRECISION, order="C") for layer in (first, second.T))
+        network = Network(*layers, float(self.learning_rate), 1 - 2 * self.cost / n_rows)
+        X, ones = compact(features), np.ones((n_rows, 1))
+        with np.errstate(over="ignore"):  # What is too large ends in a clear error.
+            if sparse.issparse(X):
+                epoch, X = sparse_epoch, as_rows(sparse.hstack([X, ones], "csr", PRECISION))
+            else:
+                epoch, X = dense_epoch, np.hstack([X, ones], dtype=PRECISION)
+        with one_blas_thread():
+            for _ in range(self.epochs):
+                order = rng.permutation(n_rows) if self.shuffle else np.arange(n_rows)
+                epoch(X, relevant, order, network)
+        self.first_, self.second_ = network.first.astype(float), network.second.T.astype(float)
 
     def _rank(self, features: Features) -> np.ndarray:
         outputs, step = [], max(2**22 // self.first_.shape[1], 1)
@@ -80,63 +87,3 @@ def _layer(inputs: int, units: int, rng: np.random.Generator) -> np.ndarray:
     layer = rng.uniform(-reach, reach, (inputs + 1, units))
     layer[-1] = 0
     return layer
-
-
-@kernel(fastmath={"reassoc", "contract"})
-def _epoch(
-    rows: tuple[np.ndarray, np.ndarray, np.ndarray],
-    relevant: np.ndarray,
-    order: np.ndarray,
-    first: np.ndarray,
-    second: np.ndarray,
-    rate: float,
-    decay: float,
-) -> float:
-    """One step for each row. The weights that result are those stored, times the returned scale.
-
-    Decay goes into the scale, so that a sparse row touches only its own weights.
-    """
-    values, columns, starts = rows
-    n_labels, n_hidden = len(second), first.shape[1]
-    hidden, blame = np.ones(n_hidden + 1), np.empty(n_hidden + 1)
-    outputs, factors = np.empty(n_labels), np.empty(n_labels)
-    scale = 1.0
-    for row in order:
-        hidden[:n_hidden] = 0
-        for cell in range(starts[row], starts[row + 1]):
-            value, column = values[cell], np.uint32(columns[cell])
-            for unit in range(n_hidden):
-                hidden[unit] += value * first[column, unit]
-        for unit in range(n_hidden):
-            hidden[unit] = np.tanh(scale * hidden[unit])
-
-        # The loss is the mean factor of the relevant labels times that of the others.
-        on = off = n_on = 0.0
-        for label in range(n_labels):
-            total = 0.0
-            for unit in range(n_hidden + 1):
-                total += hidden[unit] * second[label, unit]
-            outputs[label] = np.tanh(scale * total)
-            if relevant[row, label]:
-                factors[label] = np.exp(-outputs[label])
-                on, n_on = on + factors[label], n_on + 1
-            else:
-                factors[label] = np.exp(outputs[label])
-                off += factors[label]
-
-        step = rate / (scale * decay * n_on * (n_labels - n_on))
-        blame[:] = 0
-        for label in range(n_labels):
-            slope = factors[label] * (-off if relevant[row, label] else on)
-            slope *= step * (1 - outputs[label] ** 2)
-            for unit in range(n_hidden + 1):
-                blame[unit] += slope * second[label, unit]
-                second[label, unit] -= slope * hidden[unit]
-        for unit in range(n_hidden):
-            blame[unit] *= scale * (1 - hidden[unit] ** 2)
-        for cell in range(starts[row], starts[row + 1]):
-            value, column = values[cell], np.uint32(columns[cell])
-            for unit in range(n_hidden):
-                first[column, unit] -= value * blame[unit]
-        scale *= decay
-    return scale

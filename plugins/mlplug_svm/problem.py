@@ -6,7 +6,8 @@ import numpy as np
 
 from mlplug.errors import DataError
 from mlplug.estimators import Features
-from mlplug.estimators.rows import CentredRows, Rows, squared_norms
+from mlplug.estimators.columns import CentredRows
+from mlplug.estimators.rows import Rows, squared_norms
 
 
 class Design(NamedTuple):

@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 from mlplug.errors import ParameterError
 from mlplug.estimators import Features, Model, SingleLabelClassifier, Task, Traits
 from mlplug.estimators.base_learner import ConstantModel
-from mlplug.estimators.rows import CentredRows
+from mlplug.estimators.columns import CentredRows
 from mlplug.parameters import Count, Positive, Seed, parameters
 from mlplug_svm.calibration import FOLDS, fit_sigmoid, stratified_folds
 from mlplug_svm.kernel_solver import KernelSolver, choose_gamma

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from mlplug.errors import DataError
 from mlplug.estimators import Features
+from mlplug.estimators.sorting import sort_each
 from mlplug.jit import inner_kernel, kernel
 from mlplug_trees.arithmetic import tabulate_phi
 from mlplug_trees.cells import Cells, cells_of
@@ -23,7 +24,6 @@ MISSING = FIELD << 2 * BITS  # Entries from here on have no value. They come las
 MAX_ROWS = FIELD - 1
 
 SMALLEST_GAP = 1e-5
-_MAGNITUDE = 2**63 - 1
 
 
 class Sorted(NamedTuple):
@@ -100,51 +100,13 @@ def _sort_numeric(features: Features) -> Sorted:
         block = np.ascontiguousarray(
             X[:, columns].toarray().T if features.is_sparse else X.T[columns]
         )
-        _rank(result, columns, *(part.ravel() for part in _sort_each(block)))
+        _rank(result, columns, *(part.ravel() for part in sort_each(block)))
     if (columns := np.flatnonzero(~is_complete & (lengths > 0))).size:
         listed = sparse.coo_matrix(X[:, columns])
         listed.eliminate_zeros()
         order = np.lexsort((listed.data, listed.col))
         _rank(result, columns, listed.data[order], listed.row[order].astype(np.int64))
     return result
-
-
-def _sort_each(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The values of each line in ascending order, and the places that they came from.
-
-    numpy sorts several times sooner than it argsorts, so a value's last bits carry its place.
-    """
-    mask = (1 << block.shape[1].bit_length()) - 1
-    keys = _sort_keys(block, mask)
-    keys.sort(axis=1)
-    values, disordered = _follow_keys(block, keys, mask)
-    for line in np.flatnonzero(disordered):  # Some of its values differ only in those bits.
-        keys[line], values[line] = np.argsort(block[line]), np.sort(block[line])
-    return values, keys
-
-
-@kernel
-def _sort_keys(block: np.ndarray, mask: int) -> np.ndarray:
-    keys, bits = np.empty(block.shape, np.int64), block.view(np.int64)
-    for line in range(len(block)):
-        for place in range(block.shape[1]):
-            size = bits[line, place] & _MAGNITUDE
-            keys[line, place] = (-size if block[line, place] < 0 else size) & ~mask | place
-    return keys
-
-
-@kernel
-def _follow_keys(block: np.ndarray, keys: np.ndarray, mask: int) -> tuple[np.ndarray, np.ndarray]:
-    """Cut the keys down to places. Returns the values there, and which lines do not ascend."""
-    values, disordered = np.empty(block.shape), np.zeros(len(block), np.bool_)
-    for line in range(len(block)):
-        last, falls = -np.inf, False
-        for rank in range(block.shape[1]):
-            keys[line, rank] &= mask
-            values[line, rank] = value = block[line, np.uint64(keys[line, rank])]
-            last, falls = value, falls | (value < last)
-        disordered[line] = falls
-    return values, disordered
 
 
 @kernel

@@ -58,4 +58,6 @@ def test_a_soft_target_counts_as_two_weighted_rows():
     X, targets = made_up()[0], np.random.default_rng(0).random(120)
     coefficients, intercept, _ = fit_logistic(Features(X), targets[:, None])
     twice = exact().fit(np.vstack([X, X]), np.repeat([0, 1], 120), np.r_[1 - targets, targets])
-    assert_allclose(expit(X @ coefficients[:, 0] + intercept), twice.predict_proba(X)[:, 1], atol=1e-8)
+    assert_allclose(
+        expit(X @ coefficients[:, 0] + intercept), twice.predict_proba(X)[:, 1], atol=1e-8
+    )

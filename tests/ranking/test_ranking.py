@@ -94,8 +94,10 @@ def test_ranksvm_warns_at_its_limit():
         RankSVM(max_iter=1).fit(*made_up())
 
 
-def test_bpmll_follows_the_numerical_gradient():
-    X, Y = made_up(rows=12, features=3, labels=4)
+@pytest.mark.parametrize(("rows", "cut", "cost"), [(12, -9, 0.1), (50, -9, 5), (50, 0.8, 5)])
+def test_bpmll_follows_the_numerical_gradient(rows, cut, cost):
+    X, Y = made_up(rows=rows, features=3, labels=4)
+    X[cut > X] = 0
     usable = np.ptp(Y, axis=1) > 0
     X, Y = X[usable], Y[usable] == 1
 
@@ -110,8 +112,8 @@ def test_bpmll_follows_the_numerical_gradient():
 
     theta = weights(learning_rate=1e-300, cost=0)
     for x, y in zip(X, Y, strict=True):
-        theta = (1 - 0.2 / len(X)) * theta - 0.05 * approx_fprime(theta, loss, 1e-7, x, y)
-    assert_allclose(weights(), theta, atol=1e-6)
+        theta = (1 - 2 * cost / len(X)) * theta - 0.05 * approx_fprime(theta, loss, 1e-7, x, y)
+    assert_allclose(weights(cost=cost), theta, atol=1e-6)
 
 
 def test_each_rows_best_cut():

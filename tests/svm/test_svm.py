@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 
 from mlplug.errors import DataError, ParameterError
 from mlplug.estimators import Features, Task
-from mlplug.estimators.rows import CentredRows
+from mlplug.estimators.columns import CentredRows
 from mlplug_svm import SVM, solver
 from mlplug_svm.calibration import fit_sigmoid, stratified_folds
 from mlplug_svm.problem import Sample, design_of
@@ -39,7 +39,9 @@ def assert_optimal(X, y, squared):
     assert (excess[alphas > 0] > -3e-3).all()
     assert (excess[squared | (alphas < 1)] < 3e-3).all()
     assert abs(alphas @ signs) <= 1e-3 * alphas.sum()
-    error = X.T @ (alphas * signs) - (alphas @ signs) * CentredRows(Features(X)).centre - found.weights
+    error = (
+        X.T @ (alphas * signs) - (alphas @ signs) * CentredRows(Features(X)).centre - found.weights
+    )
     assert np.linalg.norm(error) <= 1e-5 * np.linalg.norm(abs(X).T @ alphas)
 
 

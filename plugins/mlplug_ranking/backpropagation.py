@@ -1,0 +1,151 @@
+"""BP-MLL's epochs: one step for each row, as published.
+
+Weights are stored divided by a scale that takes up their decay, so that a step touches no weight
+that it does not change. The last row of `first` and the last column of `second` hold the biases.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mlplug.estimators.rows import VECTORISED, Rows
+from mlplug.jit import inner_kernel, kernel
+
+BLOCK_ROWS = 16
+SMALLEST_SCALE = 1e-3
+
+
+class Network(NamedTuple):
+    """first: inputs × hidden units. second: labels × hidden units."""
+
+    first: np.ndarray
+    second: np.ndarray
+    rate: float
+    decay: float
+
+
+class Signals(NamedTuple):
+    """Working space for one row. `hidden` ends in the 1 that the biases multiply."""
+
+    hidden: np.ndarray
+    blame: np.ndarray
+    outputs: np.ndarray
+    factors: np.ndarray
+
+
+@kernel
+def sparse_epoch(rows: Rows, relevant: np.ndarray, order: np.ndarray, network: Network) -> None:
+    signals, first, scale = _new_signals(network), network.first, 1.0
+    hidden, blame = signals.hidden[:-1], signals.blame[:-1]
+    for row in order:
+        hidden[:] = 0
+        for cell in range(rows.starts[row], rows.starts[row + 1]):
+            _add(hidden, rows.values[cell], first[rows.columns[cell]])
+        _learn_output_layer(network, signals, relevant[row], scale)
+        for cell in range(rows.starts[row], rows.starts[row + 1]):
+            _add(first[rows.columns[cell]], -rows.values[cell], blame)
+        scale = _settled(network, scale * network.decay, SMALLEST_SCALE)
+    _settled(network, scale, np.inf)
+
+
+@kernel
+def dense_epoch(X: np.ndarray, relevant: np.ndarray, order: np.ndarray, network: Network) -> None:
+    """The same steps by matrix products. The first layer is updated once for a block of rows.
+
+    Until then, a step reaches the block's later rows through its inner products with them.
+    """
+    signals, first, scale = _new_signals(network), network.first, 1.0
+    hidden, blame, change = signals.hidden[:-1], signals.blame[:-1], np.empty_like(first)
+    for start in range(0, len(order), BLOCK_ROWS):
+        members = order[start : start + BLOCK_ROWS]
+        block = np.zeros((len(members), X.shape[1]), X.dtype)
+        for i, row in enumerate(members):
+            _add(block[i], 1, X[row])
+        sums, overlaps = block @ first, block @ block.T
+        for i, row in enumerate(members):
+            for unit in range(len(hidden)):
+                hidden[unit] = sums[i, unit]
+            _learn_output_layer(network, signals, relevant[row], scale)
+            for unit in range(len(hidden)):
+                sums[i, unit] = blame[unit]
+            for later in range(i + 1, len(members)):
+                _add(sums[later], -overlaps[i, later], blame)
+            scale *= network.decay
+        _add(first.ravel(), -1, np.dot(block.T, sums, change).ravel())
+        scale = _settled(network, scale, SMALLEST_SCALE)
+    _settled(network, scale, np.inf)
+
+
+@kernel
+def _new_signals(network: Network) -> Signals:
+    (n_labels, n_units), dtype = network.second.shape, network.second.dtype
+    hidden, blame = np.ones(n_units, dtype), np.ones(n_units, dtype)
+    return Signals(hidden, blame, np.empty(n_labels), np.empty(n_labels))
+
+
+@inner_kernel(fastmath=VECTORISED, forceinline=False)
+def _learn_output_layer(
+    network: Network, signals: Signals, relevant: np.ndarray, scale: float
+) -> None:
+    """From the hidden units' stored sums: step the second layer, and leave the first its blame."""
+    second, (hidden, blame, outputs, factors) = network.second, signals
+    for unit in range(len(hidden) - 1):
+        hidden[unit] = _tanh(scale * hidden[unit])
+    for label in range(len(second)):
+        total = second.dtype.type(0)
+        for unit in range(len(hidden)):
+            total += hidden[unit] * second[label, unit]
+        outputs[label] = scale * total
+
+    # The loss is the mean factor of the relevant labels times that of the others.
+    on = off = n_on = 0.0
+    for label in range(len(second)):
+        outputs[label] = output = _tanh(outputs[label])
+        half = _tanh(-output / 2 if relevant[label] else output / 2)
+        factors[label] = factor = (1 + half) / (1 - half)  # exp(∓output)
+        on, n_on = on + factor * relevant[label], n_on + relevant[label]
+        off += factor * (not relevant[label])
+
+    step = network.rate / (scale * network.decay * n_on * (len(second) - n_on))
+    blame[:] = 0
+    for label in range(len(second)):
+        slope = factors[label] * (-off if relevant[label] else on) * (1 - outputs[label] ** 2)
+        _add(blame, step * slope, second[label])
+        _add(second[label], -step * slope, hidden)
+    for unit in range(len(hidden)):
+        blame[unit] *= scale * (1 - hidden[unit] * hidden[unit])
+
+
+@inner_kernel(fastmath={"contract"})
+def _tanh(x: float) -> float:
+    """To about 1e-13, spelt out because loops over libm do not vectorise.
+
+    Lambert's continued fraction gives tanh(x / 16) as a ratio, whose angle is doubled four times.
+    """
+    x = min(max(x, -16.0), 16.0) / 16
+    square = x * x
+    above = x * (1 + square * (5 / 39 + square * (2 / 715 + square * (1 / 135135))))
+    below = 1 + square * (6 / 13 + square * (10 / 429 + square * (4 / 19305)))
+    for _ in range(4):
+        above, below = 2 * above * below, above * above + below * below
+    return above / below
+
+
+@inner_kernel(fastmath={"contract"})
+def _add(vector: np.ndarray, factor: float, other: np.ndarray) -> None:
+    """vector += factor · other, in the vector's own precision."""
+    own = vector.dtype.type(factor)
+    for j in range(len(vector)):
+        vector[j] += own * other[j]
+
+
+@inner_kernel
+def _settled(network: Network, scale: float, least: float) -> float:
+    """The scale; or 1, once a scale below `least` is multiplied into the weights."""
+    if scale >= least:
+        return scale
+    for layer in network.first, network.second:
+        for line in layer:
+            for j in range(len(line)):
+                line[j] *= scale
+    return 1.0

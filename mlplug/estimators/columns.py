@@ -1,5 +1,7 @@
 """Measuring and shifting the columns of dense or sparse rows. Missing values are left out."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy import sparse
 
@@ -26,7 +28,6 @@ class CentredRows:
     def __init__(self, features: Features) -> None:
         self.rows = as_rows(compact(features))
         self.centre = column_means(self.rows)
-        self.variances = column_variances(self.rows, self.centre)
         values, columns = self.rows.values, self.rows.columns
         if len(values) == len(features) * features.width:
             values = (values.reshape(len(features), -1) - self.centre).ravel()
@@ -34,6 +35,10 @@ class CentredRows:
             self.centre *= np.bincount(columns, minlength=features.width) == len(features)
             values = values - self.centre[columns] if self.centre.any() else values
         self.rows = self.rows._replace(values=values)
+
+    @cached_property
+    def variances(self) -> np.ndarray:
+        return column_variances(self.rows, column_means(self.rows))
 
 
 @kernel

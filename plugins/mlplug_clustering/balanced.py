@@ -5,6 +5,7 @@ import numpy as np
 from mlplug.errors import ParameterError
 from mlplug.jit import kernel
 from mlplug_clustering.spaces import GramSpace
+from mlplug_clustering.steps import to_squared_distances
 
 
 def balanced_groups(
@@ -28,7 +29,9 @@ def balanced_groups(
     groups = np.empty_like(everyone)
     groups[np.argsort(space.seed(k, rng), kind="stable")] = everyone * k // len(points)
     for _ in range(max_iter):
-        _, distances = next(space.to_means(groups, k))
+        products, norms, _ = next(space.means(groups, np.ones(k, bool)))
+        distances = products.T.copy()
+        to_squared_distances(distances, space.norms, norms)
         if not _exchange(distances, groups, np.bincount(groups)):
             break
     return groups

@@ -1,6 +1,7 @@
 """k-means, written once for two ways to get inner products: a Gram matrix, or the rows."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +16,16 @@ from mlplug_clustering.centres import (
     transposed,
 )
 
+MAX_KEPT_CELLS = 2**23  # 64 MB
+
+
+class Means(NamedTuple):
+    """For each mean from `first` on: its inner products with the points, and its squared norm."""
+
+    products: np.ndarray
+    norms: np.ndarray
+    first: int = 0
+
 
 class Space:
     """The points of one clustering, known by their squared norms and their inner products."""
@@ -25,8 +36,8 @@ class Space:
         """A row for each of these points, with a column for every point."""
         raise NotImplementedError
 
-    def to_means(self, groups: np.ndarray, k: int) -> Iterator[tuple[slice, np.ndarray]]:
-        """Runs of points, with their squared distances to the mean of each group."""
+    def means(self, groups: np.ndarray, changed: np.ndarray) -> Iterator[Means]:
+        """The means of all groups, in runs. Since the last call, only the marked ones changed."""
         raise NotImplementedError
 
     def seed(self, k: int, rng: np.random.Generator) -> np.ndarray:
@@ -48,13 +59,14 @@ class Space:
         if k == 1:
             return np.zeros(len(self.norms), dtype=np.int64), 1
         groups = self.seed(k, rng)
-        sizes = np.bincount(groups)
+        sizes, n_points = np.bincount(groups), len(groups)
+        choice = steps.Choice(groups, np.empty(n_points), groups.copy(), np.full(n_points, np.inf))
+        changed = np.ones(len(sizes), bool)
         for iteration in range(1, max_iter + 1):
-            moves = sum(
-                steps.move_to_nearest(distances, self.norms[span], groups[span], sizes)
-                for span, distances in self.to_means(groups, len(sizes))
-            )
-            if not moves:
+            for means in self.means(groups, changed):
+                steps.offer_means(*means, self.norms, choice)
+            changed = steps.move(choice, self.norms, sizes)
+            if not changed.any():
                 return groups, iteration
         return groups, max_iter
 
@@ -69,37 +81,51 @@ class GramSpace(Space):
     def products_with(self, points: np.ndarray) -> np.ndarray:
         return steps.gather(self.gram, self.rows[points], self.rows)
 
-    def to_means(self, groups: np.ndarray, k: int) -> Iterator[tuple[slice, np.ndarray]]:
-        if len(self.sums) != k:
+    def means(self, groups: np.ndarray, changed: np.ndarray) -> Iterator[Means]:
+        if len(self.sums) != (k := len(changed)):
             self.sums, self.summed = np.zeros((k, len(self.gram))), np.full(len(groups), -1)
-        distances, norms = steps.products_with_means(
-            self.gram, self.rows, groups, self.summed, self.sums
-        )
-        steps.to_squared_distances(distances, self.norms, norms)
-        yield slice(None), distances
+            self.products = np.empty((k, len(groups)))
+        state = self.summed, self.sums, self.products
+        yield Means(self.products, steps.update_products(self.gram, self.rows, groups, *state))
 
 
 class RowSpace(Space):
-    """The rows themselves, a block at a time: memory grows only in step with the data."""
+    """The rows themselves. Memory grows only in step with the data."""
 
     def __init__(self, values: Matrix) -> None:
-        self.values, self.columns, self.norms = values, transposed(values), squared_norms(values)
+        self.values, self.norms = values, squared_norms(values)
+        self.columns = transposed(values) if sparse.issparse(values) else values.T.copy()
+        self.kept = Means(np.empty((0, 0)), np.empty(0))
 
     def products_with(self, points: np.ndarray) -> np.ndarray:
         return inner_products(self.values[points], self.columns)
 
-    def to_means(self, groups: np.ndarray, k: int) -> Iterator[tuple[slice, np.ndarray]]:
-        means = group_means(self.values, np.arange(len(groups)), groups)
-        columns, norms = transposed(means), squared_norms(means)
-        for span, block in blocks(self.values, k):
-            distances = products_with_centres(block, columns)
-            steps.to_squared_distances(distances, self.norms[span], norms)
-            yield span, distances
+    def means(self, groups: np.ndarray, changed: np.ndarray) -> Iterator[Means]:
+        k, rows = len(changed), np.arange(len(groups))
+        if k * len(rows) > MAX_KEPT_CELLS:
+            for span, means in blocks(group_means(self.values, rows, groups), len(rows)):
+                yield Means(*self._measure(means), span.start)
+            return
+        rows = rows[changed[groups]]
+        fresh = self._measure(group_means(self.values, rows, changed.cumsum()[groups[rows]] - 1))
+        if changed.all():
+            self.kept = Means(*fresh)
+        else:
+            self.kept.products[changed], self.kept.norms[changed] = fresh
+        yield self.kept
+
+    def _measure(self, means: Matrix) -> tuple[np.ndarray, np.ndarray]:
+        if sparse.issparse(means):
+            products = products_with_centres(self.values, transposed(means)).T.copy()
+        else:
+            products = means @ self.columns
+        return products, squared_norms(means)
 
 
 def group_means(values: Matrix, rows: np.ndarray, groups: np.ndarray) -> Matrix:
     """The mean of each group of these rows. The means of sparse rows are sparse."""
     sizes = np.bincount(groups)
-    members = rows[np.argsort(groups, kind="stable")]
-    shares = np.repeat(1 / sizes, sizes), members, np.append(0, np.cumsum(sizes))
+    if not sparse.issparse(values):
+        return steps.group_sums(values, rows, groups, len(sizes)) / sizes[:, None]
+    shares = 1 / sizes[groups], (groups, rows)
     return sparse.csr_matrix(shares, shape=(len(sizes), values.shape[0])) @ values

@@ -1,12 +1,24 @@
-"""The compiled steps of k-means. They see only inner products and squared norms."""
+"""The compiled steps of k-means."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from mlplug.jit import kernel
+from mlplug.estimators.rows import add_to
+from mlplug.jit import inner_kernel, kernel
 
 # Relative to the squared norms, a smaller difference is rounding. Ignoring it makes ties fall
 # the same way for dense and sparse rows, and keeps duplicates at a distance of exactly 0.
 ROUNDING = 1e-12
+
+
+class Choice(NamedTuple):
+    """For each point: its group, the squared distance to that mean, and the best offer so far."""
+
+    groups: np.ndarray
+    own: np.ndarray
+    nearest: np.ndarray
+    to_beat: np.ndarray
 
 
 @kernel
@@ -14,9 +26,7 @@ def to_squared_distances(products: np.ndarray, row_norms: np.ndarray, norms: np.
     """Turn a matrix of inner products into squared distances, in place."""
     for i in range(products.shape[0]):
         for j in range(products.shape[1]):
-            both = row_norms[i] + norms[j]
-            squared = both - 2 * products[i, j]
-            products[i, j] = squared if squared > ROUNDING * both else 0.0
+            products[i, j] = _squared_distance(products[i, j], row_norms[i] + norms[j])
 
 
 @kernel(fastmath={"reassoc", "nsz", "nnan"})
@@ -47,24 +57,47 @@ def adopt_best(
 
 
 @kernel
-def move_to_nearest(
-    distances: np.ndarray, norms: np.ndarray, groups: np.ndarray, sizes: np.ndarray
-) -> int:
-    """Move points to their nearest centre, but never a group's last one. Counts the moves."""
-    moves = 0
+def offer_means(
+    products: np.ndarray, mean_norms: np.ndarray, first: int, norms: np.ndarray, choice: Choice
+) -> None:
+    """Offer every point the means from `first` on. `products` has a row for each of them."""
+    groups, own, nearest, to_beat = choice
+    for place in range(len(products)):
+        for i in range(len(norms)):
+            distance = _squared_distance(products[place, i], norms[i] + mean_norms[place])
+            is_nearer = distance < to_beat[i]
+            nearest[i] = first + place if is_nearer else nearest[i]
+            to_beat[i] = _clearly_below(distance, norms[i]) if is_nearer else to_beat[i]
+    for i in range(len(norms)):
+        place = groups[i] - first
+        if 0 <= place < len(products):
+            own[i] = _squared_distance(products[place, i], norms[i] + mean_norms[place])
+
+
+@kernel
+def move(choice: Choice, norms: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Move points to their nearest mean, but never a group's last one. Marks the changed groups."""
+    (groups, own, nearest, to_beat), changed = choice, np.zeros(len(sizes), np.bool_)
     for i in range(len(groups)):
-        own = best = groups[i]
-        margin = 10 * ROUNDING * (norms[i] + distances[i, own])
-        to_beat = distances[i, own] - margin
-        for group in range(len(sizes)):
-            if distances[i, group] < to_beat:
-                best, to_beat = group, distances[i, group] - margin
-        if best != own and sizes[own] > 1:
-            sizes[own] -= 1
-            sizes[best] += 1
-            groups[i] = best
-            moves += 1
-    return moves
+        gains = to_beat[i] < _clearly_below(_clearly_below(own[i], norms[i]), norms[i])
+        if gains and sizes[groups[i]] > 1:
+            sizes[groups[i]] -= 1
+            sizes[nearest[i]] += 1
+            changed[groups[i]] = changed[nearest[i]] = True
+            groups[i] = nearest[i]
+        to_beat[i] = np.inf
+    return changed
+
+
+@inner_kernel
+def _clearly_below(distance: float, norm: float) -> float:
+    return distance - 10 * ROUNDING * (norm + distance)
+
+
+@inner_kernel
+def _squared_distance(product: float, both_norms: float) -> float:
+    squared = both_norms - 2 * product
+    return squared if squared > ROUNDING * both_norms else 0.0
 
 
 @kernel
@@ -78,31 +111,40 @@ def gather(gram: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarra
 
 
 @kernel
-def products_with_means(
-    gram: np.ndarray, rows: np.ndarray, groups: np.ndarray, summed: np.ndarray, sums: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each point's inner product with each group's mean, and the means' squared norms.
+def update_products(
+    gram: np.ndarray,
+    rows: np.ndarray,
+    groups: np.ndarray,
+    summed: np.ndarray,
+    sums: np.ndarray,
+    products: np.ndarray,
+) -> np.ndarray:
+    """Set each mean's inner product with each point. Returns the means' squared norms.
 
-    `sums` adds up the Gram rows of each of the groups in `summed`. Both are brought up to date,
+    `sums` adds up the Gram rows of each of the groups in `summed`. All are brought up to date,
     which touches only the points that moved.
     """
-    sizes, norms = np.zeros(len(sums)), np.zeros(len(sums))
+    sizes, norms, changed = np.zeros(len(sums)), np.zeros(len(sums)), np.zeros(len(sums), np.bool_)
     for i in range(len(rows)):
         sizes[groups[i]] += 1
         if groups[i] != summed[i]:
-            _add(sums[groups[i]], 1.0, gram[rows[i]])
+            add_to(sums[groups[i]], 1.0, gram[rows[i]])
             if summed[i] >= 0:
-                _add(sums[summed[i]], -1.0, gram[rows[i]])
-            summed[i] = groups[i]
-    products, shares = np.empty((len(rows), len(sums))), 1 / sizes
+                add_to(sums[summed[i]], -1.0, gram[rows[i]])
+                changed[summed[i]] = True
+            summed[i], changed[groups[i]] = groups[i], True
+    for group in range(len(sums)):
+        share = 1 / sizes[group]
+        for i in range(len(rows) if changed[group] else 0):
+            products[group, i] = sums[group, np.uint64(rows[i])] * share
     for i in range(len(rows)):
-        for group in range(len(sums)):
-            products[i, group] = sums[group, np.uint64(rows[i])] * shares[group]
-        norms[groups[i]] += products[i, groups[i]] * shares[groups[i]]
-    return products, norms
+        norms[groups[i]] += products[groups[i], i] / sizes[groups[i]]
+    return norms
 
 
 @kernel
-def _add(total: np.ndarray, factor: float, row: np.ndarray) -> None:
-    for j in range(len(total)):
-        total[j] += factor * row[j]
+def group_sums(values: np.ndarray, rows: np.ndarray, groups: np.ndarray, k: int) -> np.ndarray:
+    sums = np.zeros((k, values.shape[1]))
+    for i in range(len(rows)):
+        add_to(sums[groups[i]], 1.0, values[rows[i]])
+    return sums

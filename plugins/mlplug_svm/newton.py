@@ -15,6 +15,7 @@ from mlplug_svm.direction import solve_system
 from mlplug_svm.problem import Problem
 
 MAX_STEPS = 2000
+SAMPLED_PER_FEATURE = 3
 GROWTH = 3.0  # of the stiffness, from one round to the next
 MAX_FIRST_STIFFNESS = 1e5  # times the mean squared norm; stiffer forces can drown in rounding
 
@@ -45,7 +46,7 @@ def refine(
         slacks[i], alphas[i] = 1 - signs[i] * (slacks[i] + bias), 0.0
     curved, curvatures, iterate = np.empty(count, np.int64), np.empty(count), True
     finished = False
-    for _ in range(MAX_STEPS):
+    for number in range(MAX_STEPS):
         n_curved, imbalance, progress, drift = 0, 0.0, 0.0, 0.0
         for i in range(count):
             force = anchors[i] + stiffness[i] * slacks[i]
@@ -67,9 +68,10 @@ def refine(
         for j in range(rows.width):
             mean[j] /= total
             target[j] -= weights[j] + imbalance * mean[j]
-        step, iterate = solve_system(
-            rows, curved[:n_curved], curvatures[:n_curved], mean, target, iterate
-        )
+        # At a cold start all rows are curved, and a sample of them points the way well enough.
+        stride = max(n_curved // (SAMPLED_PER_FEATURE * rows.width), 1) if number == 0 else 1
+        sampled = curved[:n_curved:stride].copy(), stride * curvatures[:n_curved:stride]
+        step, iterate = solve_system(rows, *sampled, mean, target, iterate)
         bias_step = imbalance / total - inner(mean, step)
         decrement = inner(target, step) + imbalance * imbalance / total
 

@@ -18,6 +18,7 @@ from mlplug_svm.problem import Design, Problem, Sample
 DESCENT_TOLERANCE, NEWTON_TOLERANCE, FOLD_TOLERANCE = 1e-3, 1e-6, 2e-2
 MAX_NARROW_WIDTH = 160
 MAX_SWEEPS = 2000
+DENSE_VISITS_PER_FEATURE = 1000
 
 
 class Solver:
@@ -53,8 +54,11 @@ class Solver:
 
     def _budget(self) -> int:
         """The visits to a row that descent may make."""
-        sweeps = 0 if self.rows.width <= MAX_NARROW_WIDTH else min(self.rows.width, MAX_SWEEPS)
-        return len(self.alphas) * (sweeps // 2 if self.squared else sweeps)
+        width = self.rows.width
+        visits = len(self.alphas) * (0 if width <= MAX_NARROW_WIDTH else min(width, MAX_SWEEPS))
+        if not len(self.rows.columns):  # Dense rows suit Newton's matrix products.
+            visits = min(visits, DENSE_VISITS_PER_FEATURE * width)
+        return visits // 2 if self.squared else visits
 
     def _best_hinge_bias(self) -> float:
         """A weighted quantile of the loss's corners. Where a range is best, its middle."""

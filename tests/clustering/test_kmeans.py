@@ -6,7 +6,7 @@ from sklearn import cluster
 
 import mlplug
 from mlplug.errors import DataError, ParameterError
-from mlplug_clustering import KMeans, Points, balanced_groups, centres, share_of
+from mlplug_clustering import KMeans, Points, balanced_groups, centres, share_of, spaces, steps
 
 
 def means_of(X, k, shared, seed=0, rows=None):
@@ -30,6 +30,7 @@ def test_each_centre_is_the_mean_of_the_rows_nearest_to_it(shared, seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_ties_fall_the_same_way_in_every_storage_and_block_size(seed, monkeypatch):
     monkeypatch.setattr(centres, "BLOCK_CELLS", 100)
+    monkeypatch.setattr(spaces, "MAX_KEPT_CELLS", seed % 2 * 2**23)
     X = (np.random.default_rng(seed).random((200, 12)) < 0.2) * 0.1
     X[:, 0] += 3
     expected = means_of(X, 15, True, seed)
@@ -58,11 +59,10 @@ def test_fewer_distinct_rows_than_clusters_give_fewer_centres(shared, distinct):
 
 
 def test_a_clusters_last_member_stays():
-    from mlplug_clustering.steps import move_to_nearest
-
     groups, sizes = np.array([0, 0, 1]), np.array([2, 1])
-    assert move_to_nearest(np.tile([5.0, 1.0], (3, 1)), np.ones(3), groups, sizes) == 1
-    assert (groups.tolist(), sizes.tolist()) == ([1, 0, 1], [1, 2])
+    offers = np.ones(3, np.int64), np.zeros(3)  # The second mean is nearer to all.
+    changed = steps.move(steps.Choice(groups, np.array([1.0, 1, 0]), *offers), np.ones(3), sizes)
+    assert (groups.tolist(), sizes.tolist(), changed.tolist()) == ([1, 0, 1], [1, 2], [True, True])
 
 
 @pytest.mark.parametrize("storage", [np.array, sparse.csr_matrix])

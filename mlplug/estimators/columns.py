@@ -1,7 +1,5 @@
 """Measuring and shifting the columns of dense or sparse rows. Missing values are left out."""
 
-from functools import cached_property
-
 import numpy as np
 from scipy import sparse
 
@@ -35,10 +33,6 @@ class CentredRows:
             self.centre *= np.bincount(columns, minlength=features.width) == len(features)
             values = values - self.centre[columns] if self.centre.any() else values
         self.rows = self.rows._replace(values=values)
-
-    @cached_property
-    def variances(self) -> np.ndarray:
-        return column_variances(self.rows, column_means(self.rows))
 
 
 @kernel

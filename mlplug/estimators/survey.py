@@ -19,12 +19,16 @@ class Survey(NamedTuple):
 @kernel
 def survey(rows: Rows, limits: np.ndarray) -> Survey:
     """A column's codes run from 0 to its limit - 1. A limit of 0 allows any value."""
-    n_missing = n_infinite = 0
+    least = np.inf
+    for limit in limits:
+        least = min(least, limit) if limit else least
+    n_missing = n_infinite = n_doubtful = 0
     for place in range(len(rows.values)):
         n_missing += np.isnan(rows.values[place])
         n_infinite += abs(rows.values[place]) == np.inf
+        n_doubtful += _is_no_code(rows.values[place], least)
     undeclared = [np.int64(0) for _ in range(0)]
-    for row in range(len(rows.starts) - 1 if limits.any() else 0):
+    for row in range(len(rows.starts) - 1 if n_doubtful and least < np.inf else 0):
         start, end, count = rows.starts[row], rows.starts[row + 1], 0
         for place in range(start, end):  # Counting vectorises, so only the odd row is listed.
             count += _is_no_code(rows.values[place], limits[column_at(rows, start, place)])

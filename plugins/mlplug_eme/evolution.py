@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlplug.jit import kernel
+
 _LEAST_WEIGHT = 0.1  # Any label can enter a subset, however unrelated.
 
 
@@ -50,27 +52,54 @@ def select(costs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def cross(population: np.ndarray, probability: float, rng: np.random.Generator) -> None:
     """Pair up those who mate. A pair swaps the members at each position with even odds."""
     mating = np.flatnonzero(rng.random(len(population)) < probability)
-    pairs, positions = np.nonzero(rng.random((len(mating) // 2, population.shape[1])) < 0.5)
-    one, other = (mating[2 * pairs], positions), (mating[2 * pairs + 1], positions)
-    population[one], population[other] = population[other], population[one]
+    _swap(population, mating, rng.random((len(mating) // 2, population.shape[1])))
+
+
+@kernel
+def _swap(population: np.ndarray, mating: np.ndarray, draws: np.ndarray) -> None:
+    for pair in range(len(draws)):
+        one, other = population[mating[2 * pair]], population[mating[2 * pair + 1]]
+        for member in range(len(one)):
+            for place in range(one.shape[1] if draws[pair, member] < 0.5 else 0):
+                one[member, place], other[member, place] = other[member, place], one[member, place]
 
 
 def mutate(
     population: np.ndarray, probability: float, affinity: np.ndarray, rng: np.random.Generator
 ) -> None:
     """In every member of a mutant, one label gives way to one related to those that stay."""
-    k, n_labels = population.shape[2], len(affinity)
     mutants = np.flatnonzero(rng.random(len(population)) < probability)
-    if k == n_labels:
-        return
-    subsets = population[mutants].reshape(-1, k)
-    each, leaving = np.arange(len(subsets)), rng.integers(k, size=len(subsets))
-    weights = _LEAST_WEIGHT + affinity[subsets].sum(axis=1) - affinity[subsets[each, leaving]]
-    weights[each[:, None], subsets] = 0
-    wheel = weights.cumsum(axis=1)
-    spins = rng.random((len(subsets), 1)) * wheel[:, -1:]
-    subsets[each, leaving] = (wheel > spins).argmax(axis=1)
-    population[mutants] = np.sort(subsets, axis=1).reshape(-1, *population.shape[1:])
+    shape, k = (len(mutants), population.shape[1]), population.shape[2]
+    if k < len(affinity):
+        _replace(population, mutants, rng.integers(k, size=shape), rng.random(shape), affinity)
+
+
+@kernel
+def _replace(
+    population: np.ndarray,
+    mutants: np.ndarray,
+    leaving: np.ndarray,
+    spins: np.ndarray,
+    affinity: np.ndarray,
+) -> None:
+    """Spin a wheel of the labels outside each subset. The subsets stay ascending."""
+    wheel, last = np.empty(len(affinity)), population.shape[2] - 1
+    for mutant in range(len(mutants)):
+        for member, subset in enumerate(population[mutants[mutant]]):
+            place, total = leaving[mutant, member], 0.0
+            for label in range(len(wheel)):
+                weight, is_held = _LEAST_WEIGHT - affinity[subset[place], label], False
+                for held in subset:
+                    weight, is_held = weight + affinity[held, label], is_held | (held == label)
+                wheel[label] = total = total + weight * (not is_held)
+            entering = 0
+            while wheel[entering] <= spins[mutant, member] * total and wheel[entering] < total:
+                entering += 1
+            while place > 0 and subset[place - 1] > entering:
+                subset[place], place = subset[place - 1], place - 1
+            while place < last and subset[place + 1] < entering:
+                subset[place], place = subset[place + 1], place + 1
+            subset[place] = entering
 
 
 def label_affinity(Y: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:

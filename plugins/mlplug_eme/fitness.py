@@ -15,7 +15,7 @@ _lowest_bit: Any = trailing_zeros
 class Fitness:
     """The cost of each ensemble of a population: its training loss plus its uneven coverage.
 
-    The loss is Hamming's, or 1 - example F1. No ensemble is scored twice.
+    The loss is Hamming's, or 1 - example F1.
     """
 
     def __init__(self, members: Members, threshold: float, by_f1: bool) -> None:
@@ -24,39 +24,43 @@ class Fitness:
         self._truth = pack_bits(Y.astype(bool), np.arange(len(Y)))
         self._sizes = Y.sum(axis=1, dtype=np.int32)
         self._shares = np.full(len(Y), 1 / len(Y)) if weights is None else weights / weights.sum()
-        self._numbers: dict[Subset, int] = {}
-        self._costs: dict[bytes, float] = {}
+        self._subsets: list[Subset] = []
 
     def __call__(self, population: np.ndarray) -> np.ndarray:
-        n_members, k = population.shape[1:]
-        subsets = zip(*population.reshape(-1, k).T.tolist(), strict=True)
-        numbers = [self._numbers.setdefault(subset, len(self._numbers)) for subset in subsets]
-        ensembles = np.array(numbers, np.int32).reshape(-1, n_members)
-        keys = list(map(np.ndarray.tobytes, np.sort(ensembles, axis=1)))
-        new = {key: place for place, key in enumerate(keys) if key not in self._costs}
-        if new:
-            places = list(new.values())
-            costs = self._score(population[places], ensembles[places])
-            self._costs.update(zip(new, costs.tolist(), strict=True))
-        return np.array([self._costs[key] for key in keys])
+        if not self._subsets or (ballot_of := _look_up(self._table, population)).min() < 0:
+            self._gather(population.reshape(-1, population.shape[2]))
+            ballot_of = _look_up(self._table, population)
+        scoring = self._truth, self._sizes, self._shares, self._threshold - ROUNDING, self._by_f1
+        return _costs(population, ballot_of, *self._ballots, self._members.varies, *scoring)
 
-    def _score(self, population: np.ndarray, ensembles: np.ndarray) -> np.ndarray:
-        _, first, ballot_of = np.unique(ensembles, return_index=True, return_inverse=True)
-        distinct = population.reshape(-1, population.shape[2])[first]
-        ballots = self._members.ballots(map(tuple, distinct.tolist()))
-        return _costs(
-            population,
-            ballot_of.reshape(ensembles.shape),
+    def _gather(self, subsets: np.ndarray) -> None:
+        """Pack these subsets' ballots. While all so far are few, they stay, and none is missed."""
+        kept = self._subsets if len(self._subsets) <= len(subsets) // 2 else []
+        self._subsets = sorted({*kept, *zip(*subsets.T.tolist(), strict=True)})
+        self._table, ballots = np.array(self._subsets), self._members.ballots(self._subsets)
+        self._ballots = (
             np.concatenate([ballot.bits for ballot in ballots]),
             np.cumsum([0, *(len(ballot.bits) for ballot in ballots)]),
             np.array([ballot.confidence for ballot in ballots]),
-            self._members.varies,
-            self._truth,
-            self._sizes,
-            self._shares,
-            self._threshold - ROUNDING,
-            self._by_f1,
         )
+
+
+@kernel
+def _look_up(table: np.ndarray, population: np.ndarray) -> np.ndarray:
+    """Each member's place among the table's sorted subsets, or -1."""
+    (size, n_members, k), places = population.shape, np.full(population.shape[:2], -1)
+    for individual in range(size):
+        for member in range(n_members):
+            low, high = 0, len(table)
+            while low < high:
+                middle, lead = (low + high) >> 1, 0
+                for place in range(k):  # The first difference decides.
+                    own = table[middle, place] - population[individual, member, place]
+                    lead = lead if lead else own
+                if not lead:
+                    places[individual, member] = middle
+                low, high = middle + 1 if lead <= 0 else low, middle if lead >= 0 else high
+    return places
 
 
 @kernel
@@ -155,7 +159,7 @@ def _count_errors(predicted: np.ndarray, truth: np.ndarray, errors: np.ndarray) 
             wrong &= wrong - np.uint64(1)
 
 
-@inner_kernel
+@inner_kernel(fastmath={"reassoc"})
 def _errors(errors: np.ndarray, shares: np.ndarray) -> float:
     total = 0.0
     for row in range(len(shares)):
@@ -163,7 +167,7 @@ def _errors(errors: np.ndarray, shares: np.ndarray) -> float:
     return total
 
 
-@inner_kernel
+@inner_kernel(fastmath={"reassoc"})
 def _f1_loss(errors: np.ndarray, sizes: np.ndarray, shares: np.ndarray) -> float:
     """A row with no label, true or predicted, has an F1 of 1."""
     total = 0.0

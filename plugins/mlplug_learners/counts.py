@@ -22,8 +22,8 @@ class Levels:
 
     def count(self, members: np.ndarray) -> np.ndarray:
         """The table of counts, from the weight of each row in each class."""
-        counts = _count(*self.listed, np.ascontiguousarray(members, float), len(self.feature)).T
-        counts[self.first] += members.sum(axis=0) - np.add.reduceat(counts, self.first)
+        counts = _count(*self.listed, np.ascontiguousarray(members, float), len(self.feature))
+        counts[self.first] += members.sum(axis=0) - self._totals(counts)
         return counts
 
     def log_likelihoods(
@@ -37,7 +37,7 @@ class Levels:
         silent[self.first + self.n_values] = True
         table = np.maximum(counts, 0) + alpha  # Weights can leave a rounding error below 0.
         table[silent] = 0
-        table /= np.maximum(np.add.reduceat(table, self.first), alpha)[self.feature]
+        table /= np.maximum(self._totals(table), alpha).repeat(self.n_values + 1, axis=0)
         table[silent] = 1
         return np.log(table, out=table)
 
@@ -46,6 +46,11 @@ class Levels:
         at_zero = table[self.first]
         excess = np.ascontiguousarray(table - at_zero.repeat(self.n_values + 1, axis=0))
         return _add_up(*self.listed, excess) + at_zero.sum(axis=0)
+
+    def _totals(self, table: np.ndarray) -> np.ndarray:
+        """For each feature, the sum over its levels."""
+        starts = np.append(self.first, len(table)).astype(np.uint64)
+        return _add_up(np.arange(len(table), dtype=np.uint32), starts, np.ascontiguousarray(table))
 
 
 @kernel
@@ -67,12 +72,12 @@ def _list_levels(
 
 @kernel
 def _count(levels: np.ndarray, starts: np.ndarray, members: np.ndarray, size: int) -> np.ndarray:
-    counts = np.zeros((members.shape[1], size))
+    counts = np.zeros((size, members.shape[1]))
     for row in range(len(members)):
-        for label in range(len(counts)):
+        for label in range(members.shape[1]):
             weight = members[row, label]
             for place in range(starts[row], starts[row + 1] if weight else starts[row]):
-                counts[label, levels[place]] += weight
+                counts[levels[place], label] += weight
     return counts
 
 

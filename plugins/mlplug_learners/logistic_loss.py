@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlplug.estimators.rows import Rows, add, add_to, dot, inner
+from mlplug.estimators.rows import Rows, add, add_to, column_at, dot, inner
 from mlplug.jit import kernel
 
 # The share of the Hessian's diagonal in the preconditioner (after Hsia, Chiang and Lin, 2018).
@@ -22,7 +22,6 @@ class Problem(NamedTuple):
     members: np.ndarray
     targets: np.ndarray
     costs: np.ndarray
-    variances: np.ndarray
 
 
 class Preconditioner(NamedTuple):
@@ -99,7 +98,25 @@ def _penalty(weights: np.ndarray) -> float:
 
 
 @kernel
-def preconditioner_at(problem: Problem, chances: np.ndarray) -> Preconditioner:
+def moments_of(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the variance of each feature, by cost. Rows outside the problem play no part."""
+    rows, total = problem.rows, problem.costs.sum()
+    means, variances = np.zeros(rows.width), np.zeros(rows.width)
+    for i, row in enumerate(problem.members):
+        start, share = rows.starts[row], problem.costs[i] / total
+        for place in range(start, rows.starts[row + 1]):
+            column, value = column_at(rows, start, place), rows.values[place]
+            means[column] += share * value
+            variances[column] += share * value * value
+    for column in range(rows.width):
+        variances[column] = max(variances[column] - means[column] ** 2, 0.0)
+    return means, variances
+
+
+@kernel
+def preconditioner_at(
+    problem: Problem, chances: np.ndarray, variances: np.ndarray
+) -> Preconditioner:
     shape = chances.shape[1], problem.rows.width + 1
     centres, scales = np.zeros(shape), np.empty(shape)
     for k in range(len(centres)):
@@ -110,7 +127,7 @@ def preconditioner_at(problem: Problem, chances: np.ndarray) -> Preconditioner:
             total += curvature
         for j in range(problem.rows.width):
             centres[k, j] /= total
-            scales[k, j] = 1 / (1 + DIAGONAL_SHARE * total * problem.variances[j])
+            scales[k, j] = 1 / (1 + DIAGONAL_SHARE * total * variances[j])
         scales[k, -1] = 1 / (DIAGONAL_SHARE * total)
     return Preconditioner(centres, scales)
 

@@ -15,6 +15,7 @@ from mlplug_learners.logistic_loss import (
     descent_of,
     logits_of,
     loss_of,
+    moments_of,
     precondition,
     preconditioner_at,
 )
@@ -58,7 +59,6 @@ def fit_logistic(
         np.arange(len(features)) if members is None else np.array(members, np.int64),
         np.array(targets, np.float64, order="C"),
         np.full(len(targets), costs, np.float64),
-        centred.variances,
     )
     weights = np.zeros((targets.shape[1], features.width + 1))
     sizes = problem.costs @ problem.targets + 1e-9
@@ -72,15 +72,15 @@ def _minimise(problem: Problem, weights: np.ndarray, max_iter: int, tol: float) 
     """Improve the weights in place. Returns the steps taken."""
     chances, logits = np.empty(problem.targets.shape), logits_of(problem, weights)
     loss = loss_of(problem, weights, logits, chances)
-    descent = descent_of(problem, weights, chances)
-    preconditioner = preconditioner_at(problem, chances)
+    descent, (means, variances) = descent_of(problem, weights, chances), moments_of(problem)
+    preconditioner = preconditioner_at(problem, chances, variances)
     room = max(min(MEMORY_CELLS // weights.size, MOST_REMEMBERED), FEWEST_REMEMBERED)
     past = Past(np.empty((room, weights.size)), np.empty((room, weights.size)), np.empty(room))
     for count in range(max_iter):
-        if _steepest(descent.ravel()) <= tol * problem.costs.sum():
+        if _steepest(descent, means) <= tol * problem.costs.sum():
             return max(count, 1)
         if count > 1 and count & (count - 1) == 0:  # The curvature changes ever more slowly.
-            preconditioner = preconditioner_at(problem, chances)
+            preconditioner = preconditioner_at(problem, chances, variances)
         step = _next_step(past, count, preconditioner, descent)
         moves, promised = logits_of(problem, step), inner(descent.ravel(), step.ravel())
         if not promised > 0:  # Only rounding is left to gain.
@@ -101,10 +101,13 @@ def _minimise(problem: Problem, weights: np.ndarray, max_iter: int, tol: float) 
 
 
 @inner_kernel
-def _steepest(slopes: np.ndarray) -> float:
+def _steepest(slopes: np.ndarray, means: np.ndarray) -> float:
+    """Measured about the features' means, so that their origin does not matter."""
     steepest = 0.0
-    for slope in slopes:
-        steepest = max(steepest, abs(slope))
+    for k in range(len(slopes)):
+        steepest = max(steepest, abs(slopes[k, -1]))
+        for j in range(len(means)):
+            steepest = max(steepest, abs(slopes[k, j] - slopes[k, -1] * means[j]))
     return steepest
 
 

@@ -9,7 +9,7 @@ from sklearn.utils.extmath import svd_flip
 
 from mlplug.errors import DataError
 from mlplug.estimators import UNKNOWN, Features, Matrix, Traits, Transformer, read_labels
-from mlplug.estimators.columns import column_ranges
+from mlplug.estimators.columns import column_means, column_ranges
 from mlplug.estimators.rows import (
     MAX_SPARSE_SHARE,
     Rows,
@@ -60,10 +60,10 @@ class MDDM(ClassNamePrefixFeaturesOutMixin, Transformer):
             classes, codes = np.unique(np.asarray(y), return_inverse=True)
             y = np.where((classes == UNKNOWN)[codes, None], UNKNOWN, np.eye(len(classes))[codes])
         Y = read_labels(y, len(features))
-        labelled = np.flatnonzero((Y != UNKNOWN).any(axis=1))
-        if not labelled.size:
+        if (unknown := Y == UNKNOWN).all():
             raise DataError("every label is unknown: there is nothing to learn from")
-        if len(labelled) < len(Y):
+        if unknown.any():
+            labelled = np.flatnonzero(~unknown.all(axis=1))
             features, Y = features.take(labelled), Y[labelled]
         directions, strengths = dependent_directions(features.values, Y)
         enough = np.searchsorted(strengths.cumsum(), self.share * strengths.sum()) + 1
@@ -76,11 +76,10 @@ class MDDM(ClassNamePrefixFeaturesOutMixin, Transformer):
 
 def dependent_directions(X: Matrix, Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """MDDM's directions as columns, strongest first, and their squared singular values."""
-    known = Y != UNKNOWN
-    centred = known * (Y - (Y == 1).sum(axis=0) / np.maximum(known.sum(axis=0), 1))
-    X = compact(Features(X))
+    labels, X = np.where(Y == UNKNOWN, np.nan, Y), compact(Features(X))
+    centred = np.where(Y == UNKNOWN, 0, labels - column_means(as_rows(labels)))
     covariance = (centred.T @ X).T
-    sizes = np.outer(np.abs(column_ranges(as_rows(X))).max(axis=0), np.abs(centred).sum(axis=0))
+    sizes = len(Y) * np.abs(column_ranges(as_rows(X))).max(axis=0)[:, None]
     # What a constant feature leaves is rounding, and must not become a direction.
     covariance[np.abs(covariance) <= len(Y) * np.finfo(float).eps * sizes] = 0
     directions, singular, _ = np.linalg.svd(covariance, full_matrices=False)

@@ -18,7 +18,7 @@ from mlplug_svm.problem import Design, Problem, Sample
 DESCENT_TOLERANCE, NEWTON_TOLERANCE, FOLD_TOLERANCE = 1e-3, 1e-6, 2e-2
 MAX_NARROW_WIDTH = 160
 MAX_SWEEPS = 2000
-DENSE_VISITS_PER_FEATURE = 1000
+TALL = 9  # With more dense rows than this for each feature, Newton's matrix products win.
 
 
 class Solver:
@@ -54,11 +54,10 @@ class Solver:
 
     def _budget(self) -> int:
         """The visits to a row that descent may make."""
-        width = self.rows.width
-        visits = len(self.alphas) * (0 if width <= MAX_NARROW_WIDTH else min(width, MAX_SWEEPS))
-        if not len(self.rows.columns):  # Dense rows suit Newton's matrix products.
-            visits = min(visits, DENSE_VISITS_PER_FEATURE * width)
-        return visits // 2 if self.squared else visits
+        count, width = len(self.alphas), self.rows.width
+        is_tall = not len(self.rows.columns) and count > TALL * width
+        sweeps = 0 if is_tall or width <= MAX_NARROW_WIDTH else min(width, MAX_SWEEPS)
+        return count * (sweeps // 2 if self.squared else sweeps)
 
     def _best_hinge_bias(self) -> float:
         """A weighted quantile of the loss's corners. Where a range is best, its middle."""

@@ -55,7 +55,7 @@ def squared_norms(rows: Rows) -> np.ndarray:
 
 
 @inner_kernel
-def column_at(rows: Rows, start: int, place: int) -> int:
+def column_at(rows: Rows, start: int, place: int) -> Any:
     """The column of a stored value, in the row that begins at `start`."""
     return np.uint64(rows.columns[place]) if len(rows.columns) else place - start
 

@@ -25,13 +25,15 @@ class Fitness:
         self._sizes = Y.sum(axis=1, dtype=np.int32)
         self._shares = np.full(len(Y), 1 / len(Y)) if weights is None else weights / weights.sum()
         self._subsets: list[Subset] = []
+        self._ballots: tuple[np.ndarray, np.ndarray, np.ndarray]
 
     def __call__(self, population: np.ndarray) -> np.ndarray:
         if not self._subsets or (ballot_of := _look_up(self._table, population)).min() < 0:
             self._gather(population.reshape(-1, population.shape[2]))
             ballot_of = _look_up(self._table, population)
-        scoring = self._truth, self._sizes, self._shares, self._threshold - ROUNDING, self._by_f1
-        return _costs(population, ballot_of, *self._ballots, self._members.varies, *scoring)
+        truth = self._members.varies, self._truth, self._sizes, self._shares
+        rules = self._threshold - ROUNDING, self._by_f1
+        return _costs(population, ballot_of, *self._ballots, *truth, *rules)
 
     def _gather(self, subsets: np.ndarray) -> None:
         """Pack these subsets' ballots. While all so far are few, they stay, and none is missed."""

@@ -65,7 +65,8 @@ class Tfidf(Transformer):
             except ValueError:  # No term is left.
                 continue
             # Plain data, not the vectorizer, so that saved models outlive scikit-learn's releases.
-            self.terms_[column] = vectorizer.get_feature_names_out().tolist()
+            terms = vectorizer.get_feature_names_out().tolist()
+            self.terms_[column] = {term: place for place, term in enumerate(terms)}
             self.idf_[column] = vectorizer.idf_
         return self._join(others, weights)
 
@@ -75,8 +76,8 @@ class Tfidf(Transformer):
         others = self._read(self._without_text(table))
         weights = {}
         for column, terms in self.terms_.items():
-            vectorizer = self._vectorizer(terms)
-            vectorizer.idf_ = self.idf_[column]
+            vectorizer = self._vectorizer()
+            vectorizer.vocabulary_, vectorizer.idf_ = terms, self.idf_[column]
             weights[column] = vectorizer.transform(_documents(table, column))
         return self._join(others, weights)
 
@@ -88,9 +89,8 @@ class Tfidf(Transformer):
             names[column] = [f"{names[column][0]}:{term}" for term in terms]
         return np.concatenate(names, dtype=object)
 
-    def _vectorizer(self, terms: list[str] | None = None) -> TfidfVectorizer:
+    def _vectorizer(self) -> TfidfVectorizer:
         return TfidfVectorizer(
-            vocabulary=terms,
             ngram_range=(1, self.ngrams),
             analyzer=self.analyzer,
             min_df=self.min_df,
@@ -126,6 +126,8 @@ class Tfidf(Transformer):
     def _join(self, others: Features, weights: dict[int, sparse.csr_matrix]) -> Matrix:
         if not self.text_columns_:
             return encode(others)
+        if others.width == len(weights) == 1:
+            return weights[0].sorted_indices()
         encoded, ends = sparse.csr_matrix(encode(others)), encoded_widths(others.schema).cumsum()
         blocks, start = [], 0
         for column, block in weights.items():
@@ -154,4 +156,4 @@ def _holds_text(column: pd.Series) -> bool:
 
 
 def _documents(table: pd.DataFrame, column: int) -> list[str]:
-    return [str(cell) for cell in table.iloc[:, column].astype(object).fillna("")]
+    return [str(cell) for cell in table.iloc[:, column].to_numpy(object, na_value="")]

@@ -1,5 +1,6 @@
 """BP-MLL: a neural network trained on a ranking loss."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy import sparse
 
 from mlplug.errors import ParameterError
 from mlplug.estimators import Features
-from mlplug.estimators.rows import as_rows, compact
+from mlplug.estimators.rows import Rows, as_rows, compact
 from mlplug.parallel import one_blas_thread
 from mlplug.parameters import Count, Positive, Range, Seed, parameters
 from mlplug_ranking.backpropagation import Network, dense_epoch, sparse_epoch
@@ -57,14 +58,9 @@ class BPMLL(Ranker):
 
         rng = self._generator()
         first, second = _layer(width, hidden, rng), _layer(hidden, n_labels, rng)
-        layers = (np.array(layer, PRECISION, order="C") for layer in (first, second.T))
-        network = Network(*layers, float(self.learning_rate), 1 - 2 * self.cost / n_rows)
-        X, ones = compact(features), np.ones((n_rows, 1))
-        with np.errstate(over="ignore"):  # What is too large ends in a clear error.
-            if sparse.issparse(X):
-                epoch, X = sparse_epoch, as_rows(sparse.hstack([X, ones], "csr", PRECISION))
-            else:
-                epoch, X = dense_epoch, np.hstack([X, ones], dtype=PRECISION)
+        decay = 1 - 2 * self.cost / n_rows
+        network = Network(first, second.T.copy(), float(self.learning_rate), decay)
+        epoch, X = _epoch_and_inputs(features)
         with one_blas_thread():
             for _ in range(self.epochs):
                 order = rng.permutation(n_rows) if self.shuffle else np.arange(n_rows)
@@ -86,4 +82,13 @@ def _layer(inputs: int, units: int, rng: np.random.Generator) -> np.ndarray:
     reach = np.sqrt(6 / (inputs + units))
     layer = rng.uniform(-reach, reach, (inputs + 1, units))
     layer[-1] = 0
-    return layer
+    return layer.astype(PRECISION)
+
+
+def _epoch_and_inputs(features: Features) -> tuple[Callable[..., None], Rows | np.ndarray]:
+    """The kernel that suits the rows, and those with a column of ones for the biases."""
+    X, ones = compact(features), np.ones((len(features), 1))
+    with np.errstate(over="ignore"):  # What is too large ends in a clear error.
+        if sparse.issparse(X):
+            return sparse_epoch, as_rows(sparse.hstack([X, ones], "csr", PRECISION))
+        return dense_epoch, np.hstack([X, ones], dtype=PRECISION)

@@ -160,6 +160,7 @@ def _count_slots(cells: Cells, n_rows: int, n_values: np.ndarray, usual: np.ndar
     is_sparse, width = len(cells.starts) > 0, cells.width
     # Slots are numbered once it is known which columns have missing values.
     columns, slots = np.empty(len(cells.values), np.uint32), np.empty(len(cells.values), np.uint32)
+    column: Any
     starts, first_slot, count = np.zeros(n_rows + 1, np.int64), np.zeros(width + 1, np.int64), 0
     for row in range(n_rows):
         first = cells.starts[row] if is_sparse else row * width

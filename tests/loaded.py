@@ -1,5 +1,7 @@
 """What the tests of reading and writing share."""
 
+from itertools import starmap
+
 import numpy as np
 
 import mlplug
@@ -18,10 +20,22 @@ def matrix(data):
     return np.column_stack(columns).astype(float)
 
 
+def shown_rows(data):
+    """Each row's features and labels as a file shows them, with None where one is missing."""
+    if hasattr(data.X, "iloc"):
+        cells = data.X.astype(object).where(data.X.notna(), None).to_numpy()
+        features = (row.tolist() for row in cells)
+    else:
+        dense = (row.toarray()[0] if hasattr(row, "toarray") else row for row in data.X)
+        features = ([*starmap(data.decode, enumerate(row.tolist()))] for row in dense)
+    for row, labels in zip(features, data.Y, strict=True):
+        yield row, [None if label < 0 else label for label in labels.tolist()]
+
+
 def assert_same(data, expected):
     assert data.columns == expected.columns
     assert data.label_names == expected.label_names
-    assert list(data.rows()) == list(expected.rows())
+    assert list(shown_rows(data)) == list(shown_rows(expected))
     assert data.weights.tolist() == expected.weights.tolist()
 
 

@@ -1,8 +1,6 @@
 """A multi-label data set in memory."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -69,17 +67,6 @@ class Dataset:
             groups=None if self.groups is None else self.groups[rows],
             extras={name: values[rows] for name, values in self.extras.items()},
         )
-
-    def rows(self) -> Iterator[tuple[list[Any], list[int | None]]]:
-        """Each row's features and labels as a file shows them, with None where one is missing."""
-        if hasattr(self.X, "iloc"):
-            cells = self.X.astype(object).where(self.X.notna(), None).to_numpy()
-            features = (row.tolist() for row in cells)
-        else:
-            dense = (row.toarray()[0] if hasattr(row, "toarray") else row for row in self.X)
-            features = ([*starmap(self.decode, enumerate(row.tolist()))] for row in dense)
-        for row, labels in zip(features, self.Y, strict=True):
-            yield row, [None if label < 0 else label for label in labels.tolist()]
 
     def cells(self, name: str) -> list[Any]:
         """A feature or one of the extras as a file shows it, with None where it is missing."""

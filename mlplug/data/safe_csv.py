@@ -3,10 +3,13 @@
 import csv
 import re
 from collections.abc import Iterable
+from itertools import chain
+from types import SimpleNamespace
 from typing import Any, TextIO
 
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?")
+_FIELDS = csv.writer(SimpleNamespace(write=str), lineterminator="\n")  # It returns its rows.
 
 
 def protect(text: str) -> str:
@@ -22,15 +25,18 @@ def unprotect(text: str) -> str:
     return text[1:] if text.startswith("'") and protect(text[1:]) == text else text
 
 
-def write_csv(stream: TextIO, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
-    """Write to a stream that was opened with ``newline=""``. None and NaN become empty cells."""
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(map(_cell, header))
-    writer.writerows(map(_cell, row) for row in rows)
+def cell(value: Any) -> str:
+    """A value as one field. None and NaN are empty."""
+    if not isinstance(value, str):
+        return "" if value is None or value != value else str(value)
+    text = protect(value).replace("\r\n", "\n").replace("\r", "\n")
+    return _FIELDS.writerow([text, ""]).removesuffix(",\n")
 
 
-def _cell(value: Any) -> Any:
-    if isinstance(value, str):
-        # The writer quotes a line feed, but would leave a carriage return to start a new row.
-        return protect(value).replace("\r\n", "\n").replace("\r", "\n")
-    return None if value != value else value
+def write_csv(stream: TextIO, header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
+    """Write to a stream that was opened with ``newline=""``.
+
+    A row's parts are fields from `cell`, or runs of them.
+    """
+    for parts in chain([map(cell, header)], rows):
+        stream.write((",".join(parts) or '""') + "\n")

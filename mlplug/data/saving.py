@@ -9,10 +9,10 @@ from typing import TextIO
 from mlplug.data.arff.writer import write_arff
 from mlplug.data.dataset import Dataset
 from mlplug.data.files import split_name, writing_text
+from mlplug.data.lines import feature_lines, label_lines
 from mlplug.data.names import listing
 from mlplug.data.options import option
-from mlplug.data.safe_csv import write_csv
-from mlplug.data.table import number_text
+from mlplug.data.safe_csv import cell, write_csv
 from mlplug.errors import DataError
 
 logger = logging.getLogger(__name__)
@@ -59,12 +59,6 @@ def _write_table(stream: TextIO, data: Dataset) -> None:
         name = _free_name("weight", {*others, *data.feature_names, *data.label_names})
         others[name] = data.weights
         logger.warning("The row weights are a column: read it with %s.", option("weights", name))
-    rows = (
-        [
-            *(values[row] for values in others.values()),
-            *(number_text(value) if isinstance(value, float) else value for value in features),
-            *("?" if label is None else label for label in labels),
-        ]
-        for row, (features, labels) in enumerate(data.rows())
-    )
+    extras = (map(cell, values) for values in others.values())
+    rows = zip(*extras, *feature_lines(data, cell), *label_lines(data), strict=True)
     write_csv(stream, [*others, *data.feature_names, *data.label_names], rows)

@@ -11,7 +11,7 @@ from typing import Any
 import jinja2
 
 from mlplug.data.files import replacing, writing_text
-from mlplug.data.safe_csv import write_csv
+from mlplug.data.safe_csv import cell, write_csv
 from mlplug.harness.results import Results
 from mlplug.harness.table import counted as counted
 from mlplug.report import diagrams, result_tables, study_tables
@@ -142,7 +142,7 @@ def _write_table(folder: Path, name: str, table: Table | None) -> None:
 
 def _write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
     with writing_text(path) as stream:
-        write_csv(stream, header, rows)
+        write_csv(stream, header, (map(cell, row) for row in rows))
 
 
 def _write(path: Path, content: bytes | None) -> None:

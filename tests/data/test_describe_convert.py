@@ -5,12 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from scipy import sparse
 
 import mlplug
-from loaded import assert_same
+from loaded import assert_same, load_text
 from mlplug.cli.main import main
 from mlplug.data import saving
 from mlplug.data.summary import describe
+from mlplug.estimators import Features, Schema
 
 TABLE = "id,x,junk,a,b,c\nr1,1,u,1,1,0\nr2,,v,1,1,0\nr3,3,u,0,0,?\nr4,4,v,1,0,1\nr5,5,u,0,0,0\n"
 
@@ -95,3 +97,29 @@ def test_tag_that_is_spelt_like_a_column(tmp_path):
     saving.save(data, tmp_path / "out.arff")
     again = mlplug.load(tmp_path / "out.arff")
     assert (again.feature_names, again.label_names) == (["price_"], ["price", "size"])
+
+
+@pytest.mark.parametrize("form", ["dense", "sparse", "frame"])
+@pytest.mark.parametrize("seed", range(3))
+def test_any_values_are_written_and_read_back_exactly(form, seed, tmp_path, monkeypatch):
+    monkeypatch.setattr("mlplug.data.lines.BLOCK_CELLS", 30)
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(40, 7)) * 10.0 ** rng.integers(-30, 30, (40, 7))
+    X[:, 1:5], X[:, 6] = rng.integers(2, size=(40, 4)), rng.choice([10.0, 2.0**40, -100.0], 40)
+    X[rng.random(X.shape) < 0.1], X[rng.random(X.shape) < 0.3] = np.nan, 0
+    categories = {1: ("a,b", "it's"), 2: ("a,b", "it's"), 3: ("0", "1"), 4: ("1", "0")}
+    if form == "frame":
+        schema = Schema(np.array([0, 2, 2, 2, 2, 0, 0]), list("abcdefg"), categories)
+        X = Features(X, schema).export()
+    X = sparse.csr_matrix(X) if form == "sparse" else X
+    Y = rng.integers(-1, 2, (40, 2))
+    data = mlplug.Dataset("x", X, Y, list("abcdefg"), ["p", "q"], np.ones(40), categories)
+    saving.save(data, tmp_path / "x.arff")
+    saving.save(data, tmp_path / "x.csv")
+    assert_same(mlplug.load(tmp_path / "x.arff"), data)
+    assert_same(mlplug.load(tmp_path / "x.csv", labels=-2, like=data.columns), data)
+
+
+def test_a_header_of_words_may_hold_a_few_numbers(tmp_path):
+    data = load_text(tmp_path / "x.csv", "2024,wine,red,cheap\n1,0,1,0\n0,1,1,1\n", labels=-1)
+    assert (data.feature_names, len(data)) == (["2024", "wine", "red"], 2)

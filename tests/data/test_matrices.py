@@ -6,7 +6,7 @@ from scipy import io, sparse
 from sklearn.datasets import dump_svmlight_file
 
 import mlplug
-from loaded import load_text, matrix
+from loaded import load_text, matrix, shown_rows
 from support import made_up
 
 X, Y = made_up(rows=12, features=5, labels=3)
@@ -65,7 +65,7 @@ def test_svmlight_files_agree_on_indices_that_one_never_uses(tmp_path):
     (test := tmp_path / "test.svm").write_text("5 1:7\n")
     data = load_text(tmp_path / "train.svm", "1,2 0:1 2:3\n", test=test)
     assert data.label_names == ["1", "2", "5"]
-    assert list(data.rows()) == [([1, 0, 3], [1, 1, 0]), ([0, 7, 0], [0, 0, 1])]
+    assert list(shown_rows(data)) == [([1, 0, 3], [1, 1, 0]), ([0, 7, 0], [0, 0, 1])]
     assert mlplug.load(test, like=data.columns, labels=[]).X.toarray().tolist() == [[0, 7, 0]]
 
 

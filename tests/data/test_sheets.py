@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import mlplug
-from loaded import assert_same, load_text, matrix
+from loaded import assert_same, load_text, matrix, shown_rows
 from mlplug.data.options import Column
 
 ROWS = [
@@ -209,7 +209,7 @@ def test_test_file(tmp_path, path):
     test.write_text("TAGS;colour;x\nc|a;Red;1,5\nb;aqua;2\n")
     data = load_text(path, "id,x,colour,tags\n1,3,red,a\n2,4,blue,b\n", labels=-1, test=test)
     assert data.label_names == ["a", "b", "c"]
-    assert list(data.rows())[2:] == [([1.5, "red"], [1, 0, 1]), ([2, "aqua"], [0, 1, 0])]
+    assert list(shown_rows(data))[2:] == [([1.5, "red"], [1, 0, 1]), ([2, "aqua"], [0, 1, 0])]
     assert data.is_test.tolist() == [False, False, True, True]
     test.write_text("x,colour,tags\nmany,red,a\n")
     with pytest.raises(mlplug.DataError, match=r"test\.csv, line 2: 'many' in x"):
@@ -220,7 +220,7 @@ def test_one_row_is_read_like_the_training_file(path, clean):
     text = "ref,NOTE,colour,day,price,is_big\n007,ok,7,2024-03-01,,maybe\n"
     data = load_text(path, text, like=clean.columns)
     assert data.feature_names == clean.feature_names
-    assert list(data.rows()) == [([None, 1709251200000, "7", "ok"], [])]
+    assert list(shown_rows(data)) == [([None, 1709251200000, "7", "ok"], [])]
     assert data.categories == {2: ("blue", "red", "7")}
     assert data.extras["ref"].tolist() == ["007"]
     with pytest.raises(mlplug.DataError, match="no column 'price'"):
@@ -252,7 +252,7 @@ def test_frame_keeps_its_categories_and_takes_lists_of_tags():
     frame = pd.DataFrame({"size": size, "tags": [["a", "b, c"], [], np.array(["a"])]}, [7, 7, 2])
     data = mlplug.load(frame, labels="tags")
     assert data.columns == [Column("size", "nominal", ("S", "M", "L"))]
-    assert list(data.rows()) == [(["S"], [1, 1]), (["L"], [0, 0]), ([None], [1, 0])]
+    assert list(shown_rows(data)) == [(["S"], [1, 1]), (["L"], [0, 0]), ([None], [1, 0])]
 
 
 def test_workbook_whose_formulas_were_never_computed(tmp_path):

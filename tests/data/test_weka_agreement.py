@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import mlplug
-from loaded import assert_same, matrix
+from loaded import assert_same, matrix, shown_rows
 from mlplug.data.arff import reader
 from mlplug.data.saving import save
 from support import benchmark, folder, need
@@ -85,7 +85,7 @@ def assert_weka_sees(instances, data):
             return None
         return row.value(attribute) if attribute.isNumeric() else str(row.stringValue(attribute))
 
-    for row, (features, labels) in zip(instances, data.rows(), strict=True):
+    for row, (features, labels) in zip(instances, shown_rows(data), strict=True):
         labels = [None if label is None else str(label) for label in labels]
         assert [value(row, attribute) for attribute in attributes] == features + labels
     assert [row.weight() for row in instances] == data.weights.tolist()

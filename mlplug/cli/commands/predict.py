@@ -41,7 +41,8 @@ def command(
     It writes a row for each row of DATA: 0 or 1 for each label, then a score for each.
     """
     from mlplug.data.files import writing_text
-    from mlplug.data.safe_csv import write_csv
+    from mlplug.data.lines import matrix_lines
+    from mlplug.data.safe_csv import cell, write_csv
 
     if out:
         check_output(out, model_file, source, reading=reading)
@@ -51,10 +52,8 @@ def command(
     for name in kept.keys() & set(model.output_names):
         raise click.UsageError(f"--keep {name}: the predictions have a column of that name.")
     labels, scores = model.predict_with_scores(data)
-    rows = (
-        [*(cells[row] for cells in kept.values()), *labels[row].tolist(), *scores[row].tolist()]
-        for row in range(len(data))
-    )
+    extras = (map(cell, cells) for cells in kept.values())
+    rows = zip(*extras, matrix_lines(labels, cell), matrix_lines(scores, cell), strict=True)
     header = [*kept, *model.output_names]
     if out is None:
         write_csv(sys.stdout, header, rows)

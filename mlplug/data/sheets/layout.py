@@ -9,7 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from mlplug.data import limits
-from mlplug.data.names import Names
+from mlplug.data.labels import MISSING
+from mlplug.data.names import Names, fold
 from mlplug.data.options import Options, option
 from mlplug.data.sheets.cells import Cells, spell, tidy
 from mlplug.data.sheets.numbers import is_number
@@ -119,7 +120,7 @@ def _header_index(rows: list[Row], file: str, options: Options) -> int:
     line, fields = rows[index]
     numbers = list(filter(is_number, _names(fields)))
     is_numbered = len(numbers) > 2 and numbers == [*map(str, range(len(numbers)))]
-    if numbers and not is_numbered:
+    if numbers and not is_numbered and not _names_numbers(fields, rows[index + 1 : TOP]):
         raise DataError(
             f"this row holds numbers, so it may be data or the header: pass "
             f"{option('header_line', line)} if it names the columns, or 0 if no row does",
@@ -127,3 +128,14 @@ def _header_index(rows: list[Row], file: str, options: Options) -> int:
             line,
         )
     return index
+
+
+def _names_numbers(fields: list[Any], below: Sequence[Row]) -> bool:
+    """Whether most fields are words above numbers, as in a vocabulary that also holds "2024"."""
+    words = [not is_number(name) and fold(name) not in MISSING for name in _names(fields)]
+    columns = zip(*(_names(row) for _, row in below[:10]), strict=False)
+    named = (
+        is_word and all(map(is_number, cells))
+        for is_word, cells in zip(words, columns, strict=False)
+    )
+    return 2 * sum(named) > len(fields)

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
 
 from mlplug import compiling
+from mlplug.clock import work_clock
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -51,6 +53,17 @@ def inner_kernel(function: Any = None, **options: Any) -> Any:
         "forceinline": True,
     }
     return numba.njit(function, error_model="numpy", **bare | options)
+
+
+class _PausesClock(event.Listener):
+    def on_start(self, _: Any) -> None:
+        work_clock.pause()
+
+    def on_end(self, _: Any) -> None:
+        work_clock.resume()
+
+
+event.register("numba:compiler_lock", _PausesClock())  # It also covers loading from the cache.
 
 
 class _FolderCache(FunctionCache):

@@ -3,13 +3,13 @@
 import json
 import pickle
 import random
-import time
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from mlplug.clock import work_clock
 from mlplug.data.dataset import Dataset
 from mlplug.estimators import (
     UNKNOWN,
@@ -86,15 +86,15 @@ class Bench:
         np.random.seed(seed)  # For estimators that draw on the global generators.
         random.seed(seed)
 
-        start = time.perf_counter()
+        start = work_clock.now()
         estimator.fit(X, Y, **weight_arguments(estimator, weights))
-        fitted = time.perf_counter()
+        fitted = work_clock.now()
         own = getattr(steps_of(estimator)[-1], "transduction_", None)
         if own is not None and rows.places is not None:
             prediction = Prediction(own.labels[rows.places], own.scores[rows.places])
         else:
             prediction = predict_with_scores(estimator, X_test)
-        seconds = fitted - start, time.perf_counter() - fitted
+        seconds = fitted - start, work_clock.now() - fitted
 
         setting = "transductive" if rows.transductive else "inductive"
         labels, scores = read_prediction(*prediction, (len(split.test), Y.shape[1]))

@@ -4,6 +4,7 @@ import threading
 from functools import cache
 from typing import Any
 
+from mlplug.clock import work_clock
 from mlplug_meka.installation import install
 from mlplug_weka.jvm import java_class, java_errors
 from mlplug_weka.saving import Saved
@@ -22,6 +23,7 @@ def load_meka() -> None:
 
 
 @cache
+@work_clock.paused()
 def _load_once() -> None:
     folder = install()
     with java_errors():

@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from mlplug import DataError, MlplugError, RequirementError
+from mlplug.clock import work_clock
 from mlplug_weka.requirements import INSTALL_JDK, JAVA, WEKA, java_library, java_program, weka_jars
 
 T = TypeVar("T")
@@ -36,7 +37,7 @@ def start() -> Any:
     """Make sure that the JVM runs, with Weka on its class path. Returns the `jpype` module."""
     global _owner
     if _owner is None:
-        with _lock:
+        with work_clock.paused(), _lock:
             if _owner is None:
                 _start_or_join()
                 _owner = os.getpid()

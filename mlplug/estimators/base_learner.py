@@ -124,6 +124,8 @@ class EstimatorModel:
         if hasattr(self.estimator, "decision_function"):
             margins = self.estimator.decision_function(X)
             margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+            if margins.shape[1] != len(seen):
+                raise ParameterError(f"base must give a margin for each class: {self.estimator}")
         else:
             margins = np.where(classes[:, None] == seen, 1.0, -1.0)
         scores = np.repeat(margins.min(axis=1, keepdims=True) - 1, self.n_classes, axis=1)

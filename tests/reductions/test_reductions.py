@@ -4,7 +4,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.multioutput import ClassifierChain as SklearnChain
 from sklearn.multioutput import MultiOutputClassifier
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 
 import mlplug
 from mlplug import ParameterError
@@ -151,3 +151,10 @@ def test_real_j48_predicts_the_same(method):
 def test_a_multi_label_method_is_no_base():
     with pytest.raises(ParameterError, match="single-label"):
         mlplug.make("br(base=lp)").fit(*made_up())
+
+
+def test_margins_for_pairs_of_classes_are_refused():
+    X, Y = made_up()
+    model = LabelPowerset(SVC(decision_function_shape="ovo")).fit(X, Y)
+    with pytest.raises(ParameterError, match="a margin for each class"):
+        model.predict(X)

@@ -35,7 +35,9 @@ class _Commands(click.Group):
 
 
 def _say_compiling() -> None:
-    click.echo("Compiling for this machine. It happens once: later runs start sooner.", err=True)
+    click.echo(
+        "Compiling for this machine, once for each method: later runs start sooner.", err=True
+    )
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

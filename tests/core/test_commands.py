@@ -30,6 +30,35 @@ def test_info(entry):
         assert all(f"\n  {name}" in page for name in declared(entry.target))
 
 
+def test_only_a_classifier_has_probabilities():
+    assert "probabilities" in output_of("info", "mlknn").partition("Traits:")[2]
+    assert "probabilities" not in output_of("info", "minmax").partition("Traits:")[2]
+
+
+def test_help_shows_each_summary_whole():
+    assert "..." not in output_of("--help").partition("Commands:")[2]
+
+
+def test_report_takes_several_metrics_as_compare_does(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    metrics = "--metric", "jaccard", "macro_f1"
+    output_of("compare", "-m", "lp", "-d", "digits", "--cv", "given", "-j", "1", "-o", "results")
+    output_of("report", *metrics, "results")
+    tables = {path.stem for path in tmp_path.glob("results/report/tables/*.csv")}
+    assert {"jaccard", "macro_f1"} <= tables
+    assert "micro_f1" not in tables
+
+
+def test_counts_of_one_read_well(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "old.csv").write_text("size,big\n1.5,0\n7.5,1\n2.5,0\n")
+    (tmp_path / "new.csv").write_text("size\n6.5\n")
+    labels = "--labels", "big"
+    assert "(rows: 3, features: 1, labels: 1)" in output_of("convert", "old.csv", "a.arff", *labels)
+    assert "(features: 1, labels: 1)" in output_of("fit", "a.arff", "-m", "br", "-o", "model")
+    assert "(rows: 1)" in output_of("predict", "model", "new.csv", "-o", "out.csv")
+
+
 def test_info_suggests_a_name():
     assert "did you mean rakel" in output_of("info", "rakle", status=1)
 

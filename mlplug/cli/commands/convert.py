@@ -14,9 +14,9 @@ from mlplug.cli.outputs import OUTPUT_FILE, check_output
 @split_option
 @data_options()
 def command(source: str, target: Path, split: Any, reading: dict[str, Any]) -> None:
-    """Write a file or a benchmark set as ARFF for Weka and MEKA, or as CSV.
+    """Write a data set as ARFF for Weka and MEKA, or as CSV.
 
-    OUT ends in .arff or .csv, with .gz to compress it.
+    IN is a file or a benchmark set. OUT ends in .arff or .csv, with .gz to compress it.
     """
     from mlplug.data.names import Names
     from mlplug.data.saving import save
@@ -30,5 +30,5 @@ def command(source: str, target: Path, split: Any, reading: dict[str, Any]) -> N
     save(data, target)
     n_labels = len(data.label_names)
     again = f" Read it with --labels -{n_labels}." if ".csv" in target.name.lower() else ""
-    size = f"{len(data)} rows, {len(data.feature_names)} features and {n_labels} labels"
-    click.echo(f"Wrote {size} to {target}.{again}")
+    size = f"rows: {len(data)}, features: {len(data.feature_names)}, labels: {n_labels}"
+    click.echo(f"Wrote {target} ({size}).{again}")

@@ -13,7 +13,10 @@ from mlplug.cli.data_options import data_options, split_option
 @click.option("--json", "as_json", is_flag=True, help="Print every figure as JSON.")
 @data_options()
 def command(data: str, split: Any, as_json: bool, reading: dict[str, Any]) -> None:
-    """Show the size and the label statistics of a file or a benchmark set."""
+    """Show a data set's size and label statistics.
+
+    DATA is a file or a benchmark set.
+    """
     from mlplug.data.summary import describe
 
     summary = describe(mlplug.load(data, split, **reading))

@@ -38,5 +38,5 @@ def command(source: str, method: str, out: Path, reading: dict[str, Any], **opti
     check_output(out, source, reading=reading)
     model = mlplug.fit(method, source, **options, **reading)
     model.save(out)
-    size = f"{len(model.columns)} features and {len(model.label_names)} labels"
-    click.echo(f"Fitted {method} on {size}, and wrote {out}.")
+    size = f"features: {len(model.columns)}, labels: {len(model.label_names)}"
+    click.echo(f"Fitted {method}, and wrote {out} ({size}).")

@@ -38,6 +38,7 @@ def _parameters_and_traits(entry: Entry) -> str:
             )
     if entry.kind != "evaluator" and not required:
         traits = asdict(traits_of(entry.target()))
+        traits["probabilities"] &= entry.kind == "classifier"  # A transformer gives no scores.
         with page.section("Traits"):
             page.write_text(", ".join(name for name, has in traits.items() if has))
     return page.getvalue()

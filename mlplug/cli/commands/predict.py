@@ -60,7 +60,7 @@ def command(
         return
     with writing_text(out.expanduser()) as stream:
         write_csv(stream, header, rows)
-    click.echo(f"Wrote {len(data)} rows to {out}.", err=True)
+    click.echo(f"Wrote {out} (rows: {len(data)}).", err=True)
 
 
 def _kept_columns(data: "Dataset", patterns: tuple[str, ...], file: str) -> dict[str, Any]:

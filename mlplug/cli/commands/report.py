@@ -2,17 +2,19 @@ from pathlib import Path
 
 import click
 
+from mlplug.cli.studies import StudyCommand
+
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-@click.command()
+@click.command(cls=StudyCommand)
 @click.argument("folder", metavar="DIR", type=_FOLDER)
 @click.option(
     "--metric",
     "metrics",
     metavar="NAME",
     multiple=True,
-    help="Repeat for several.  [default: the study's]",
+    help="One or more metrics.  [default: the study's]",
 )
 @click.option(
     "--convention",

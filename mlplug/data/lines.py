@@ -1,6 +1,6 @@
 """Rows as comma-separated text. Adjacent columns of one kind are spelt together, in blocks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import groupby
 from typing import Any, TypeAlias
@@ -56,33 +56,46 @@ def label_lines(data: Dataset) -> list[Iterator[str]]:
 def feature_lines(data: Dataset, spell: Spelling) -> list[Iterator[str]]:
     """For each run of like columns, its part of every line."""
     is_frame, runs, start = hasattr(data.X, "iloc"), [], 0
-    for (kind, values), run in groupby(data.columns, partial(_likeness, is_frame)):
+    for values, run in groupby(data.columns, partial(_words_of, is_frame)):
         span = slice(start, start + len(list(run)))
-        if kind == "numeric" or not is_frame:
-            words = np.array([*map(spell, values), spell(None)], object)
-            write = partial(_matrix_part, data.X, span, words, spell)
+        if values is None:
+            write = partial(_numbers_part, data.X, span, spell)
             runs.append(in_blocks(write, len(data), data.X.shape[1]))
-        else:
+        elif is_frame:
             runs += [_frame_words(column, spell) for _, column in data.X.iloc[:, span].items()]
+        else:
+            write = partial(_words_part, data.X, span, _spellings(values, spell))
+            runs.append(in_blocks(write, len(data), data.X.shape[1]))
         start = span.stop
     return runs
 
 
-def _likeness(is_frame: bool, column: Column) -> tuple[str, tuple[str, ...]]:
-    """In a matrix, the values 0, 1, 2, ... are spelt like their codes."""
+def _words_of(is_frame: bool, column: Column) -> tuple[str, ...] | None:
+    """None for a column of numbers. In a matrix, the values 0, 1, 2, ... are their own codes."""
     is_coded = not is_frame and column.values == tuple(map(str, range(len(column.values))))
-    return ("numeric", ()) if is_coded else (column.kind, column.values)
+    return None if column.kind == "numeric" or is_coded else column.values
 
 
-def _matrix_part(X: Any, span: slice, words: np.ndarray, spell: Spelling, rows: slice) -> list[str]:
+def _numbers_part(X: Any, span: slice, spell: Spelling, rows: slice) -> list[str]:
+    return number_lines(_block(X, rows, span), spell)
+
+
+def _words_part(X: Any, span: slice, words: np.ndarray, rows: slice) -> list[str]:
+    codes = np.fmax(_block(X, rows, span), -1).astype(int)
+    return [",".join(row) for row in words[codes].tolist()]
+
+
+def _block(X: Any, rows: slice, span: slice) -> np.ndarray:
     if hasattr(X, "iloc"):
-        return number_lines(X.iloc[rows, span].to_numpy(float, na_value=np.nan), spell)
-    block = X[rows, span].toarray() if hasattr(X, "toarray") else X[rows, span]
-    if len(words) == 1:
-        return number_lines(block, spell)
-    return [",".join(row) for row in words[np.fmin(block, len(words) - 1).astype(int)].tolist()]
+        return X.iloc[rows, span].to_numpy(float, na_value=np.nan)
+    return X[rows, span].toarray() if hasattr(X, "toarray") else X[rows, span]
 
 
 def _frame_words(column: Any, spell: Spelling) -> Iterator[str]:
-    codes, distinct = column.factorize()  # A missing value has the code -1.
-    return iter(np.array([*map(spell, distinct.tolist()), spell(None)], object)[codes])
+    codes, distinct = column.factorize()
+    return iter(_spellings(distinct.tolist(), spell)[codes])
+
+
+def _spellings(values: Iterable[Any], spell: Spelling) -> np.ndarray:
+    """The text for each code. A missing value has the code -1."""
+    return np.array([*map(spell, values), spell(None)], object)

@@ -27,16 +27,16 @@ def unprotect(text: str) -> str:
 
 def cell(value: Any) -> str:
     """A value as one field. None and NaN are empty."""
-    if not isinstance(value, str):
-        return "" if value is None or value != value else str(value)
-    text = protect(value).replace("\r\n", "\n").replace("\r", "\n")
+    if value is None or value != value:
+        return ""
+    text = protect(str(value)).replace("\r\n", "\n").replace("\r", "\n")
     return _FIELDS.writerow([text, ""]).removesuffix(",\n")
 
 
 def write_csv(stream: TextIO, header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
     """Write to a stream that was opened with ``newline=""``.
 
-    A row's parts are fields from `cell`, or runs of them.
+    A row's parts are written as they are: each is a field from `cell`, or a run of such fields.
     """
     for parts in chain([map(cell, header)], rows):
         stream.write((",".join(parts) or '""') + "\n")

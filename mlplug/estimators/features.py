@@ -39,7 +39,7 @@ class Schema:
         return self.names[column] if self.names else f"x{column}"
 
     def values(self, column: int) -> Sequence[Any]:
-        return self.categories.get(column, range(self.n_values[column]))
+        return self.categories.get(column) or range(self.n_values[column])
 
     def take(self, columns: np.ndarray) -> "Schema":
         kept = list(enumerate(columns.tolist()))
@@ -95,7 +95,9 @@ class Features:
         """
         with self._lock:
             if convert not in self._prepared:
-                self._prepared[convert] = convert(self)
+                if (converted := convert(self)) is self:  # Kept, it would hold itself in memory.
+                    return converted
+                self._prepared[convert] = converted
             return self._prepared[convert]
 
     def take(self, rows: np.ndarray | None = None, columns: np.ndarray | None = None) -> "Features":

@@ -47,6 +47,8 @@ def to_frame(values: np.ndarray, names: list[str], categories: Mapping[int, Sequ
 
     columns: dict[int, Any] = dict(enumerate(values.T.copy()))
     nominal = np.fmax(values.T[list(categories)], -1).astype(np.int32)  # -1 is pandas' missing.
+    if (nominal.max(axis=1, initial=-1) >= [*map(len, categories.values())]).any():
+        raise DataError("a nominal column holds a code that its schema does not declare")
     for (place, listed), codes in zip(categories.items(), nominal, strict=True):
         columns[place] = pd.Categorical.from_codes(codes, dtype=_dtype(*listed), validate=False)
     frame = pd.DataFrame(columns, copy=False)

@@ -31,20 +31,21 @@ def read_training_features(X: Any, categorical: Categorical) -> Features:
         schema = Schema(_declared_counts(categorical, values.shape[1], []))
         if sparse.issparse(X) and hasattr(X, "n_values"):  # See `Features.export`.
             schema.n_values = np.where(X.n_values > 0, X.n_values, schema.n_values)
-    features = Features(values, schema)
-    if (undeclared := _inspect(features, schema.n_values)).size:
+    features, undeclared = _checked(values, schema)
+    if undeclared.size:
         _count_codes(features, undeclared)
     return features
 
 
 def read_features(X: Any, schema: Schema) -> Features:
     """Read X by a known schema. A nominal value that it does not declare counts as missing."""
-    features = Features(_matrix(to_matrix(X, schema.categories) if is_frame(X) else X), schema)
+    values = _matrix(to_matrix(X, schema.categories) if is_frame(X) else X)
     if not is_frame(X):
         _check_codes_are_clear(schema)
-    if features.width != len(schema.n_values):
-        return features
-    if (undeclared := _inspect(features, schema.n_values)).size:
+    if values.shape[1] != len(schema.n_values):  # The caller has the words for that.
+        return Features(values, schema)
+    features, undeclared = _checked(values, schema)
+    if undeclared.size:
         features = features.with_stored(features.stored.copy())
         features.stored.flat[undeclared] = np.nan
     return features
@@ -115,22 +116,23 @@ def _as_compiled(values: np.ndarray, dtype: type) -> np.ndarray:
     return np.array(values, dtype, order="C", copy=None if values.flags.writeable else True)
 
 
-def _inspect(features: Features, n_values: np.ndarray) -> np.ndarray:
-    """Refuse infinity, and note missing values. Returns where the stored values are no codes."""
-    found = survey(as_rows(features.values), n_values.astype(np.float64))
+def _checked(values: Matrix, schema: Schema) -> tuple[Features, np.ndarray]:
+    """The features, and where their stored values are none of the schema's codes."""
+    features, found = Features(values, schema), survey(as_rows(values), schema.n_values * 1.0)
     if found.has_infinity:
         raise DataError("X contains infinity, or a value too large for float64")
     features.has_missing = found.has_missing
-    return found.undeclared
+    return features, found.undeclared
 
 
 def _count_codes(features: Features, undeclared: np.ndarray) -> None:
     """Raise the schema's numbers of values to what the columns hold."""
     schema, codes = features.schema, features.stored.ravel()
     columns = np.broadcast_to(features.stored_columns, features.stored.shape).flat
-    for wrong in _inspect(features, MAX_CODE * (schema.n_values > 0))[:1]:
+    wrong = survey(as_rows(features.values), (schema.n_values > 0) * float(MAX_CODE)).undeclared
+    if wrong.size:
         raise DataError(
-            f"the nominal feature {schema.name(columns[wrong])} holds {codes[wrong]:g}: "
+            f"the nominal feature {schema.name(columns[wrong[0]])} holds {codes[wrong[0]]:g}: "
             "code its values as 0, 1, 2, ..., or pass a frame with a categorical column"
         )
     np.maximum.at(schema.n_values, columns[undeclared], codes[undeclared].astype(np.int64) + 1)

@@ -1,4 +1,8 @@
-"""Dense or sparse rows as kernels read them, and the arithmetic of linear models on them."""
+"""Dense or sparse rows as kernels read them, and the arithmetic of linear models on them.
+
+Kernels loop over a row's stored values and ask `column_at`: the compiler makes a dense and a sparse
+loop of that.
+"""
 
 from typing import Any, NamedTuple
 
@@ -96,6 +100,14 @@ def inner(left: np.ndarray, right: np.ndarray) -> float:
 def add_to(vector: np.ndarray, factor: float, other: np.ndarray) -> None:
     for j in range(len(vector)):
         vector[j] += factor * other[j]
+
+
+@kernel
+def dense_block(rows: Rows, members: np.ndarray) -> np.ndarray:
+    block = np.zeros((len(members), rows.width))
+    for i in range(len(members)):
+        add(rows, members[i], 1.0, block[i])
+    return block
 
 
 @kernel

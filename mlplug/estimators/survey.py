@@ -1,4 +1,4 @@
-"""Finds what is unusual among a matrix's values, with no temporary arrays."""
+"""Finds what is unusual among a matrix's values."""
 
 from typing import NamedTuple
 
@@ -27,15 +27,24 @@ def survey(rows: Rows, limits: np.ndarray) -> Survey:
         n_missing += np.isnan(rows.values[place])
         n_infinite += abs(rows.values[place]) == np.inf
         n_doubtful += _is_no_code(rows.values[place], least)
-    undeclared = [np.int64(0) for _ in range(0)]
-    for row in range(len(rows.starts) - 1 if n_doubtful and least < np.inf else 0):
+    may_be_odd = n_doubtful and least < np.inf
+    undeclared = _undeclared(rows, limits) if may_be_odd else np.empty(0, np.int64)
+    return Survey(n_missing > 0, n_infinite > 0, undeclared)
+
+
+@kernel
+def _undeclared(rows: Rows, limits: np.ndarray) -> np.ndarray:
+    places, found = np.empty(len(rows.values), np.int64), 0
+    for row in range(len(rows.starts) - 1):
         start, end, count = rows.starts[row], rows.starts[row + 1], 0
         for place in range(start, end):  # Counting vectorises, so only the odd row is listed.
             count += _is_no_code(rows.values[place], limits[column_at(rows, start, place)])
-        for place in range(start, end if count else start):
-            if _is_no_code(rows.values[place], limits[column_at(rows, start, place)]):
-                undeclared.append(np.int64(place))
-    return Survey(n_missing > 0, n_infinite > 0, np.array(undeclared))
+        if not count:
+            continue
+        for place in range(start, end):
+            places[found] = place
+            found += _is_no_code(rows.values[place], limits[column_at(rows, start, place)])
+    return places[:found]
 
 
 @inner_kernel

@@ -29,9 +29,9 @@ def balanced_groups(
     groups = np.empty_like(everyone)
     groups[np.argsort(space.seed(k, rng), kind="stable")] = everyone * k // len(points)
     for _ in range(max_iter):
-        products, norms, _ = next(space.means(groups, np.ones(k, bool)))
-        distances = products.T.copy()
-        to_squared_distances(distances, space.norms, norms)
+        means = next(space.means(groups, np.ones(k, bool)))
+        distances = means.products.T.copy()
+        to_squared_distances(distances, space.norms, means.norms)
         if not _exchange(distances, groups, np.bincount(groups)):
             break
     return groups

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import row_norms, safe_sparse_dot
+from sklearn.utils.extmath import safe_sparse_dot
 
 from mlplug.errors import DataError
 from mlplug.estimators import Matrix
 from mlplug.estimators.columns import column_ranges, shifted
-from mlplug.estimators.rows import as_rows
+from mlplug.estimators.rows import as_rows, squared_norms
 from mlplug_clustering.steps import to_squared_distances
 
 BLOCK_CELLS = 2**20
@@ -24,7 +24,7 @@ class Centres:
     def __init__(self, parts: Sequence[Matrix], origin: np.ndarray) -> None:
         stacked: Any = sparse.vstack(parts) if sparse.issparse(parts[0]) else np.vstack(parts)
         self.origin = origin
-        self.norms = squared_norms(stacked)
+        self.norms = norms_of(stacked)
         self.columns = transposed(stacked)
 
     def __len__(self) -> int:
@@ -37,7 +37,7 @@ class Centres:
     def distances(self, values: Matrix) -> np.ndarray:
         """The Euclidean distance from each row to each centre."""
         values = shifted(values, self.origin)
-        return self.distances_from_shifted(values, squared_norms(values))
+        return self.distances_from_shifted(values, norms_of(values))
 
     def distances_from_shifted(self, values: Matrix, norms: np.ndarray) -> np.ndarray:
         distances = products_with_centres(values, self.columns)
@@ -66,8 +66,9 @@ def origin_of(values: Any) -> np.ndarray:
     return np.clip(0.0, *column_ranges(as_rows(values)))
 
 
-def squared_norms(values: Matrix) -> np.ndarray:
-    norms = row_norms(values, squared=True)
+def norms_of(values: Matrix) -> np.ndarray:
+    """The rows' squared norms."""
+    norms = squared_norms(as_rows(values))
     if norms.max(initial=0) > 1e280:
         raise DataError("X holds values too large to measure distances: add `minmax |`")
     return norms

@@ -10,8 +10,8 @@ from mlplug.estimators.columns import shifted
 from mlplug_clustering.centres import (
     Centres,
     inner_products,
+    norms_of,
     origin_of,
-    squared_norms,
     transposed,
 )
 from mlplug_clustering.spaces import GramSpace, RowSpace, group_means
@@ -36,7 +36,7 @@ class Points:
     def __init__(self, values: Matrix, n_centres: int) -> None:
         self.origin = origin_of(values)
         self.values = shifted(values, self.origin)
-        self.norms = squared_norms(self.values)
+        self.norms = norms_of(self.values)
         self.gram = None
         if len(self.norms) <= min(MAX_GRAM_ROWS, 40 * n_centres):
             self.gram = inner_products(self.values, transposed(self.values))

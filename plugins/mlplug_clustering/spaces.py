@@ -9,10 +9,11 @@ from scipy import sparse
 from mlplug.estimators import Matrix
 from mlplug_clustering import steps
 from mlplug_clustering.centres import (
+    BLOCK_CELLS,
     blocks,
     inner_products,
+    norms_of,
     products_with_centres,
-    squared_norms,
     transposed,
 )
 
@@ -93,8 +94,10 @@ class RowSpace(Space):
     """The rows themselves. Memory grows only in step with the data."""
 
     def __init__(self, values: Matrix) -> None:
-        self.values, self.norms = values, squared_norms(values)
-        self.columns = transposed(values) if sparse.issparse(values) else values.T.copy()
+        self.values, self.norms = values, norms_of(values)
+        self.columns = transposed(values)
+        if not sparse.issparse(values) and values.size <= BLOCK_CELLS:
+            self.columns = self.columns.copy()  # Thin products are quicker on contiguous columns.
         self.kept = Means(np.empty((0, 0)), np.empty(0))
 
     def products_with(self, points: np.ndarray) -> np.ndarray:
@@ -119,7 +122,7 @@ class RowSpace(Space):
             products = products_with_centres(self.values, transposed(means)).T.copy()
         else:
             products = means @ self.columns
-        return products, squared_norms(means)
+        return products, norms_of(means)
 
 
 def group_means(values: Matrix, rows: np.ndarray, groups: np.ndarray) -> Matrix:

@@ -134,9 +134,10 @@ def update_products(
                 changed[summed[i]] = True
             summed[i], changed[groups[i]] = groups[i], True
     for group in range(len(sums)):
-        share = 1 / sizes[group]
-        for i in range(len(rows) if changed[group] else 0):
-            products[group, i] = sums[group, np.uint64(rows[i])] * share
+        if changed[group]:
+            share = 1 / sizes[group]
+            for i in range(len(rows)):
+                products[group, i] = sums[group, np.uint64(rows[i])] * share
     for i in range(len(rows)):
         norms[groups[i]] += products[groups[i], i] / sizes[groups[i]]
     return norms

@@ -46,7 +46,7 @@ def calibrate(
 
     def fit(label: int) -> tuple[np.ndarray | float, float]:
         inputs = standard if joint else standard.take(columns=np.array([label]))
-        coefficients, (intercept,), _ = fit_logistic(inputs, targets[:, [label]])
+        coefficients, (intercept,), *_ = fit_logistic(inputs, targets[:, [label]])
         if joint:
             return coefficients[:, 0], intercept
         slope = coefficients.item()

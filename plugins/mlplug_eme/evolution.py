@@ -60,7 +60,9 @@ def _swap(population: np.ndarray, mating: np.ndarray, draws: np.ndarray) -> None
     for pair in range(len(draws)):
         one, other = population[mating[2 * pair]], population[mating[2 * pair + 1]]
         for member in range(len(one)):
-            for place in range(one.shape[1] if draws[pair, member] < 0.5 else 0):
+            if draws[pair, member] >= 0.5:
+                continue
+            for place in range(one.shape[1]):
                 one[member, place], other[member, place] = other[member, place], one[member, place]
 
 

@@ -25,6 +25,7 @@ class Fitness:
         self._sizes = Y.sum(axis=1, dtype=np.int32)
         self._shares = np.full(len(Y), 1 / len(Y)) if weights is None else weights / weights.sum()
         self._subsets: list[Subset] = []
+        self._table: np.ndarray
         self._ballots: tuple[np.ndarray, np.ndarray, np.ndarray]
 
     def __call__(self, population: np.ndarray) -> np.ndarray:
@@ -36,7 +37,7 @@ class Fitness:
         return _costs(population, ballot_of, *self._ballots, *truth, *rules)
 
     def _gather(self, subsets: np.ndarray) -> None:
-        """Pack these subsets' ballots. While all so far are few, they stay, and none is missed."""
+        """Pack these subsets' ballots. A small table only grows, and soon holds all there are."""
         kept = self._subsets if len(self._subsets) <= len(subsets) // 2 else []
         self._subsets = sorted({*kept, *zip(*subsets.T.tolist(), strict=True)})
         self._table, ballots = np.array(self._subsets), self._members.ballots(self._subsets)

@@ -76,7 +76,9 @@ def _count(levels: np.ndarray, starts: np.ndarray, members: np.ndarray, size: in
     for row in range(len(members)):
         for label in range(members.shape[1]):
             weight = members[row, label]
-            for place in range(starts[row], starts[row + 1] if weight else starts[row]):
+            if not weight:
+                continue
+            for place in range(starts[row], starts[row + 1]):
                 counts[levels[place], label] += weight
     return counts
 

@@ -63,7 +63,9 @@ def _sum_powers(rows: Rows, members: np.ndarray) -> np.ndarray:
         start, end = rows.starts[row], rows.starts[row + 1]
         for label in range(members.shape[1]):
             weight = members[row, label]
-            for place in range(start, end if weight else start):
+            if not weight:
+                continue
+            for place in range(start, end):
                 column, value = column_at(rows, start, place), rows.values[place]
                 x = 0.0 if np.isnan(value) else value
                 sums[0, label, column] += weight * np.isnan(value)

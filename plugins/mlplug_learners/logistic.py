@@ -1,9 +1,11 @@
 """Logistic regression as a base learner."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, softmax
+from sklearn.exceptions import ConvergenceWarning
 
 from mlplug.estimators import Features, Outcome, SingleLabelClassifier, Task, Traits
 from mlplug.parameters import Count, Positive, parameters
@@ -46,9 +48,12 @@ class Logistic(SingleLabelClassifier):
         scored = seen if len(seen) > 2 else seen[-1:]  # Of two classes, the first stays at 0.
         costs = self.C if task.weights is None else self.C * task.weights
         intercepts[seen] = 0
-        coefficients[:, scored], intercepts[scored], steps = fit_logistic(
+        coefficients[:, scored], intercepts[scored], steps, converged = fit_logistic(
             features, task.classes[:, None] == scored, costs, task.rows, self.max_iter, self.tol
         )
+        if not converged:
+            message = "logistic regression did not converge: scale the features, or raise max_iter"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return LogisticModel(coefficients, intercepts, task.columns, steps)
 
 

@@ -145,6 +145,7 @@ def precondition(preconditioner: Preconditioner, slopes: np.ndarray) -> np.ndarr
             step[k, j] = (slopes[k, j] - slopes[k, -1] * centres[k, j]) * scales[k, j]
         step[k, -1] -= inner(centres[k], step[k])
         add_to(mean, 1 / len(step), step[k])
-    for k in range(len(step) if len(step) > 1 else 0):  # What all classes share is only penalised.
-        add_to(step[k], -1.0, mean)
+    if len(step) > 1:  # What all classes share is only penalised.
+        for k in range(len(step)):
+            add_to(step[k], -1.0, mean)
     return step

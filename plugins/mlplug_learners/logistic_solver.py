@@ -1,12 +1,13 @@
 """Logistic regression by preconditioned L-BFGS, compiled, on rows that stay in place."""
 
+import sys
 from typing import NamedTuple
 
 import numpy as np
 
 from mlplug.estimators import Features
 from mlplug.estimators.columns import CentredRows
-from mlplug.estimators.rows import add_to, inner
+from mlplug.estimators.rows import add_to, as_rows, dense_block, inner
 from mlplug.jit import inner_kernel, kernel
 from mlplug_learners.logistic_loss import (
     Preconditioner,
@@ -22,6 +23,8 @@ from mlplug_learners.logistic_loss import (
 
 MOST_REMEMBERED, FEWEST_REMEMBERED = 20, 4
 MEMORY_CELLS = 2**23
+LEAST_PATIENCE = 100
+MAX_ROTATED_CELLS = 2**24
 
 
 class Solution(NamedTuple):
@@ -30,6 +33,7 @@ class Solution(NamedTuple):
     coefficients: np.ndarray
     intercepts: np.ndarray
     steps: int
+    converged: bool
 
 
 class Past(NamedTuple):
@@ -61,15 +65,46 @@ def fit_logistic(
         np.full(len(targets), costs, np.float64),
     )
     weights = np.zeros((targets.shape[1], features.width + 1))
-    sizes = problem.costs @ problem.targets + 1e-9
-    weights[:, -1] = np.log(sizes / (problem.costs.sum() - sizes * (len(sizes) == 1) + 2e-9))
-    steps = _minimise(problem, weights, int(max_iter), float(tol))
-    return Solution(weights[:, :-1].T, weights[:, -1] - weights[:, :-1] @ centred.centre, steps)
+    sizes, total = problem.costs @ problem.targets + 1e-9, problem.costs.sum() + 2e-9
+    weights[:, -1] = np.log(sizes / (total - sizes if len(sizes) == 1 else total))  # The priors.
+    patience = int(min(_steps_worth_a_rotation(problem), max_iter))
+    steps, converged = _minimise(problem, weights, patience, float(tol))
+    if not converged and steps < max_iter:
+        further, converged = _minimise_rotated(problem, weights, int(max_iter - steps), float(tol))
+        steps += further
+    intercepts = weights[:, -1] - weights[:, :-1] @ centred.centre
+    return Solution(weights[:, :-1].T, intercepts, steps, converged)
+
+
+def _steps_worth_a_rotation(problem: Problem) -> int:
+    rows, count = problem.rows, len(problem.members)
+    if count * rows.width > max(MAX_ROTATED_CELLS, len(rows.values)):
+        return sys.maxsize
+    filled = max(len(rows.values) / (len(rows.starts) - 1), 1)
+    return int(max(rows.width * min(count, rows.width) / filled, LEAST_PATIENCE))
+
+
+def _minimise_rotated(
+    problem: Problem, weights: np.ndarray, max_iter: int, tol: float
+) -> tuple[int, bool]:
+    """Go on along the rows' principal axes, where features no longer copy one another.
+
+    The preconditioner can undo only scales, and the penalty is the same in any rotation.
+    """
+    mean, _ = moments_of(problem)
+    block = dense_block(problem.rows, problem.members) - mean
+    axes = np.linalg.svd(np.linalg.qr(block * np.sqrt(problem.costs)[:, None], "r"), False)[2]
+    turned = np.column_stack([weights[:, :-1] @ axes.T, weights[:, -1] + weights[:, :-1] @ mean])
+    rotated = problem._replace(rows=as_rows(block @ axes.T), members=np.arange(len(block)))
+    result = _minimise(rotated, turned, max_iter, tol)
+    weights[:, :-1] = turned[:, :-1] @ axes
+    weights[:, -1] = turned[:, -1] - weights[:, :-1] @ mean
+    return result
 
 
 @kernel
-def _minimise(problem: Problem, weights: np.ndarray, max_iter: int, tol: float) -> int:
-    """Improve the weights in place. Returns the steps taken."""
+def _minimise(problem: Problem, weights: np.ndarray, max_iter: int, tol: float) -> tuple[int, bool]:
+    """Improve the weights in place. Returns the steps taken, and whether they were enough."""
     chances, logits = np.empty(problem.targets.shape), logits_of(problem, weights)
     loss = loss_of(problem, weights, logits, chances)
     descent, (means, variances) = descent_of(problem, weights, chances), moments_of(problem)
@@ -78,13 +113,13 @@ def _minimise(problem: Problem, weights: np.ndarray, max_iter: int, tol: float) 
     past = Past(np.empty((room, weights.size)), np.empty((room, weights.size)), np.empty(room))
     for count in range(max_iter):
         if _steepest(descent, means) <= tol * problem.costs.sum():
-            return max(count, 1)
+            return max(count, 1), True
         if count > 1 and count & (count - 1) == 0:  # The curvature changes ever more slowly.
             preconditioner = preconditioner_at(problem, chances, variances)
         step = _next_step(past, count, preconditioner, descent)
         moves, promised = logits_of(problem, step), inner(descent.ravel(), step.ravel())
         if not promised > 0:  # Only rounding is left to gain.
-            return count + 1
+            return count + 1, True
         length = change = promised / curvature_along(problem, chances, step, moves)
         for _ in range(60):
             add_to(weights.ravel(), change, step.ravel())
@@ -96,8 +131,8 @@ def _minimise(problem: Problem, weights: np.ndarray, max_iter: int, tol: float) 
         loss, before, descent = new_loss, descent, descent_of(problem, weights, chances)
         add_to(before.ravel(), -1.0, descent.ravel())
         if not _remember(past, count % room, length, step.ravel(), before.ravel()):
-            return count + 1
-    return max_iter
+            return count + 1, True
+    return max_iter, False
 
 
 @inner_kernel

@@ -79,7 +79,7 @@ def dependent_directions(X: Matrix, Y: np.ndarray) -> tuple[np.ndarray, np.ndarr
     labels, X = np.where(Y == UNKNOWN, np.nan, Y), compact(Features(X))
     centred = np.where(Y == UNKNOWN, 0, labels - column_means(as_rows(labels)))
     covariance = (centred.T @ X).T
-    sizes = len(Y) * np.abs(column_ranges(as_rows(X))).max(axis=0)[:, None]
+    sizes = np.outer(np.abs(column_ranges(as_rows(X))).max(axis=0), np.ones(len(Y)) @ abs(centred))
     # What a constant feature leaves is rounding, and must not become a direction.
     covariance[np.abs(covariance) <= len(Y) * np.finfo(float).eps * sizes] = 0
     directions, singular, _ = np.linalg.svd(covariance, full_matrices=False)

@@ -14,7 +14,7 @@ from mlplug.parameters import Count, Positive, Range, Seed, parameters
 from mlplug_ranking.backpropagation import Network, dense_epoch, sparse_epoch
 from mlplug_ranking.ranker import Ranker
 
-PRECISION = np.float32  # of training, which is twice as fast so, and no less accurate
+PRECISION = np.float32  # Training takes half the time in it, and the results are as good.
 
 
 @parameters

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from mlplug.errors import DataError
 from mlplug.estimators import Features
+from mlplug.estimators.rows import Rows, as_rows, column_at
 from mlplug.estimators.sorting import sort_each
 from mlplug.jit import inner_kernel, kernel
 from mlplug_trees.arithmetic import tabulate_phi
@@ -152,30 +153,28 @@ def _list_nominal(features: Features) -> Counted:
         # The median of a few rows finds a dominant value. A wrong guess costs only time.
         few = np.sort(features.stored[:: len(features) // 15 + 1], axis=0)
         usual = np.fmax(few[len(few) // 2], 0)
-    return _count_slots(features.prepared(cells_of), len(features), n_values, usual)
+    return _count_slots(as_rows(features.values), n_values, usual)
 
 
 @kernel
-def _count_slots(cells: Cells, n_rows: int, n_values: np.ndarray, usual: np.ndarray) -> Counted:
-    is_sparse, width = len(cells.starts) > 0, cells.width
+def _count_slots(rows: Rows, n_values: np.ndarray, usual: np.ndarray) -> Counted:
     # Slots are numbered once it is known which columns have missing values.
-    columns, slots = np.empty(len(cells.values), np.uint32), np.empty(len(cells.values), np.uint32)
-    column: Any
-    starts, first_slot, count = np.zeros(n_rows + 1, np.int64), np.zeros(width + 1, np.int64), 0
-    for row in range(n_rows):
-        first = cells.starts[row] if is_sparse else row * width
-        for place in range(first, cells.starts[row + 1] if is_sparse else first + width):
-            column = np.uint64(cells.columns[place] if is_sparse else place - first)
-            code = cells.values[np.uint64(place)]
+    columns, slots = np.empty(len(rows.values), np.uint32), np.empty(len(rows.values), np.uint32)
+    starts, count = np.zeros(len(rows.starts), np.int64), 0
+    has_missing, first_slot = np.zeros(rows.width, np.bool_), np.zeros(rows.width + 1, np.int64)
+    for row in range(len(starts) - 1):
+        start = rows.starts[row]
+        for place in range(start, rows.starts[row + 1]):
+            column, code = column_at(rows, start, place), rows.values[place]
             if code == usual[column] or not n_values[column]:
                 continue
             if np.isnan(code):
-                code, first_slot[np.int64(column) + 1] = n_values[column], 1
+                code, has_missing[column] = n_values[column], True
             columns[count], slots[count] = column, code - (code > usual[column])
             count += 1
         starts[row + 1] = count
-    for column in range(width):
-        first_slot[column + 1] += first_slot[column] + max(n_values[column] - 1, 0)
+    for j in range(rows.width):
+        first_slot[j + 1] = first_slot[j] + max(n_values[j] - 1, 0) + has_missing[j]
     for i in range(count):
         slots[i] += first_slot[columns[i]]
     return Counted(n_values, first_slot, slots[:count].copy(), starts)

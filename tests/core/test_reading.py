@@ -1,4 +1,5 @@
 import itertools
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from sklearn.exceptions import NotFittedError
 
 import mlplug
 from mlplug import DataError, ParameterError
+from mlplug.estimators import Features
 from mlplug.estimators.labels import read_labels, read_weights
 from mlplug.estimators.reading import read_features, read_training_features
 from support import made_up
@@ -158,3 +160,11 @@ def test_a_seed_reaches_what_is_nested_in_a_base():
 def test_frames_of_labels_are_matched_by_name():
     Y = pd.DataFrame(made_up()[1], columns=list("abcd"))
     assert mlplug.evaluate(Y, Y[list("dcba")])["hamming_loss"] == 0
+
+
+def test_features_that_prepare_themselves_are_freed_at_once():
+    features = Features(np.ones((3, 2)))
+    assert features.prepared(lambda own: own.take(columns=np.arange(2))) is features
+    reference = weakref.ref(features)
+    del features
+    assert reference() is None

@@ -123,3 +123,9 @@ def test_any_values_are_written_and_read_back_exactly(form, seed, tmp_path, monk
 def test_a_header_of_words_may_hold_a_few_numbers(tmp_path):
     data = load_text(tmp_path / "x.csv", "2024,wine,red,cheap\n1,0,1,0\n0,1,1,1\n", labels=-1)
     assert (data.feature_names, len(data)) == (["2024", "wine", "red"], 2)
+
+
+@pytest.mark.parametrize("first", ["<0.1,<0.2,<0.5", "#DIV/0!,#REF!,#REF!", "inf,Infinity,NA"])
+def test_odd_values_are_no_header(first, tmp_path):
+    with pytest.raises(mlplug.DataError, match="data or the header"):
+        load_text(tmp_path / "x.csv", f"{first},3.5,1\n" + "1,2,3,4,0\n" * 12, labels=-1)

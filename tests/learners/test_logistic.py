@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 from scipy.special import expit
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from mlplug.estimators import Features, Task
@@ -56,8 +57,26 @@ def test_a_feature_far_from_the_origin_does_no_harm():
 
 def test_a_soft_target_counts_as_two_weighted_rows():
     X, targets = made_up()[0], np.random.default_rng(0).random(120)
-    coefficients, intercept, _ = fit_logistic(Features(X), targets[:, None])
+    coefficients, intercept, *_ = fit_logistic(Features(X), targets[:, None])
     twice = exact().fit(np.vstack([X, X]), np.repeat([0, 1], 120), np.r_[1 - targets, targets])
     assert_allclose(
         expit(X @ coefficients[:, 0] + intercept), twice.predict_proba(X)[:, 1], atol=1e-8
     )
+
+
+@pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(("rows", "cuts"), [(1000, [0]), (1000, [-2, 2]), (80, [0])])
+def test_it_converges_on_unscaled_features_that_copy_one_another(rows, cuts):
+    rng = np.random.default_rng(0)
+    own = rng.normal(size=(rows, 100))
+    X = rng.normal(size=(rows, 3)) @ rng.normal(size=(3, 100)) + 0.001 * own
+    X *= 10 ** rng.uniform(0, 4, 100)
+    y = np.digitize(own[:, :20].sum(axis=1) + rng.normal(size=rows), cuts)
+    expected = exact().fit(X, y).predict_proba(X)
+    assert_allclose(Logistic().fit(X, y).predict_proba(X), expected, atol=0.01)
+
+
+def test_it_warns_if_the_steps_are_too_few():
+    X, Y = made_up()
+    with pytest.warns(ConvergenceWarning, match="max_iter"):
+        Logistic(max_iter=1).fit(X, Y[:, 0])

@@ -170,3 +170,8 @@ def test_the_whole_chain_suits_a_plain_numeric_method():
     assert (prepared.min(), prepared.max()) == (0, 1)
     traits = traits_of(model)
     assert (traits.nominal, traits.missing, traits.scale_sensitive) == (True, True, False)
+
+
+def test_a_nominal_column_with_no_value_is_filled_with_0():
+    frame = pd.DataFrame({"a": [1.0, 2.0], "b": pd.Categorical([None, None])})
+    assert Impute().fit_transform(frame)["b"].tolist() == [0, 0]

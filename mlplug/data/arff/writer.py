@@ -55,6 +55,7 @@ def _sparse_rows(data: Dataset) -> Iterator[str]:
     def write(rows: slice) -> list[str]:
         labels = sparse.csr_matrix(np.where(data.Y[rows] < 0, np.nan, data.Y[rows]))
         block = sparse.hstack([labels, data.X[rows]], format="csr").sorted_indices()
+        # All values are spelt as numbers at once, and then the nominal ones get their words.
         tokens = np.array(number_lines(block.data[None], _token)[0].split(",")[: block.nnz], object)
         nominal = np.flatnonzero((n_words[block.indices] > 0) & ~np.isnan(block.data))
         first_words = (n_words.cumsum() - n_words)[block.indices[nominal]]
@@ -62,4 +63,4 @@ def _sparse_rows(data: Dataset) -> Iterator[str]:
         cells = (places[block.indices] + tokens).tolist()
         return [f"{{{','.join(cells[start:end])}}}" for start, end in pairwise(block.indptr)]
 
-    return in_blocks(write, len(data), data.X.nnz // len(data) + len(data.label_names))
+    return in_blocks(write, len(data), data.X.nnz // max(len(data), 1) + len(data.label_names))

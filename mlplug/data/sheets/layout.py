@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 Row: TypeAlias = tuple[int, list[Any]]  # A line's number, and its fields.
 _TOTAL = re.compile(r"((grand )?totals?|sum|summe|gesamt|合计):?", re.IGNORECASE)
+_NO_NAMES = MISSING | {"inf", "infinity"}
 TOP = 100  # The header is looked for among this many rows.
 
 
@@ -132,10 +133,12 @@ def _header_index(rows: list[Row], file: str, options: Options) -> int:
 
 def _names_numbers(fields: list[Any], below: Sequence[Row]) -> bool:
     """Whether most fields are words above numbers, as in a vocabulary that also holds "2024"."""
-    words = [not is_number(name) and fold(name) not in MISSING for name in _names(fields)]
-    columns = zip(*(_names(row) for _, row in below[:10]), strict=False)
-    named = (
-        is_word and all(map(is_number, cells))
-        for is_word, cells in zip(words, columns, strict=False)
-    )
+    columns = zip(_names(fields), *(_names(row) for _, row in below[:10]), strict=False)
+    named = [
+        name[:1].isalpha()
+        and fold(name) not in _NO_NAMES
+        and any(map(is_number, cells))
+        and all(is_number(cell) or fold(cell) in MISSING for cell in cells)
+        for name, *cells in columns
+    ]
     return 2 * sum(named) > len(fields)

@@ -32,11 +32,10 @@ def read_tags(table: Table, place: int, separator: str | None) -> tuple[np.ndarr
     values, indices = table.distinct(place)
     cells = ["" if value is None else value.strip() for value in values]
     cells = ["?" if fold(cell) in _UNKNOWN else cell for cell in cells]
-    if separator is None and all(_LIST.fullmatch(cell) for cell in cells if cell not in ("", "?")):
-        listed = [_items(cell) if cell.startswith("[") else [cell] for cell in cells]
-    else:
-        separator = separator or _separator(table, place, cells, indices)
-        listed = [cell.split(separator) for cell in cells]
+    lists = set() if separator else set(filter(_LIST.fullmatch, cells))
+    plain = ["" if cell in lists else cell for cell in cells]
+    separator = separator or _separator(table, place, plain, indices)
+    listed = [_items(cell) if cell in lists else cell.split(separator) for cell in cells]
     listed = [[tag.strip() for tag in tags if tag.strip() not in ("", "?")] for tags in listed]
 
     uses: Counter[str] = Counter()

@@ -270,3 +270,8 @@ def test_workbook_whose_formulas_were_never_computed(tmp_path):
 def test_impossible_options(options):
     with pytest.raises(mlplug.ParameterError):
         mlplug.load("digits", **options)
+
+
+def test_lists_of_tags_may_stand_among_plain_cells(tmp_path):
+    data = load_text(tmp_path / "t.csv", "x,y\n1.5,\"['a', 'b']\"\n2.5,c\n3.5,a|c\n", labels="y")
+    assert (data.label_names, data.Y.tolist()) == (list("abc"), [[1, 1, 0], [0, 0, 1], [1, 0, 1]])

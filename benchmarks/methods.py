@@ -10,6 +10,7 @@ it with `pandas.get_dummies`, and a method that needs numbers with `onehot`.
 """
 
 import sys
+import time
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
@@ -71,8 +72,11 @@ def timed(
         model.fit(encode(train.X), train.Y)
         use(test.X)
 
-    is_ours = model is not rival.model
-    return seconds(whole, budget=0.2, warm_up=is_ours), seconds(lambda: use(row), budget=0.05)
+    if rival.is_java:  # Wall time leaves out the JVM's compiler and collector, and it warms slowly.
+        took = seconds(whole, time.perf_counter, budget=1)
+    else:
+        took = seconds(whole, budget=0.2, warm_up=model is not rival.model)
+    return took, seconds(lambda: use(row), budget=0.05)
 
 
 def ours(rival: Rival, as_it_is: mlplug.Dataset, numbers: mlplug.Dataset) -> tuple[Any, Any]:

@@ -35,6 +35,7 @@ from skmultilearn.ensemble import RakelO
 
 import mlplug
 import plain
+from mlplug_weka import WekaFilter
 from plain import TREE, Bag, Powerset, dense
 
 MANY_LABELS = ("sparse", "45 labels")
@@ -53,6 +54,7 @@ class Rival(NamedTuple):
     target: Callable[[np.ndarray], np.ndarray] = np.asarray
     but: tuple[str, ...] = ()
     same_input: bool = False
+    is_java: bool = False
 
 
 def commonest_label(Y: np.ndarray) -> np.ndarray:
@@ -149,6 +151,7 @@ def transformers(data: mlplug.Dataset) -> list[Rival]:
     )
     scaler = MaxAbsScaler() if is_sparse else MinMaxScaler()
     clusters = KMeans(50, n_init=1, max_iter=100, random_state=0)
+    mdl = WekaFilter("weka.filters.supervised.attribute.Discretize")
     directions = make_pipeline(FunctionTransformer(dense), PLSSVD(n_labels, scale=False))
     return [
         Rival("minmax", "MinMaxScaler; sparse: MaxAbsScaler", scaler, but=codes),
@@ -156,7 +159,8 @@ def transformers(data: mlplug.Dataset) -> list[Rival]:
         Rival("impute", "SimpleImputer", SimpleImputer(), but=codes),
         Rival("onehot", "OneHotEncoder", encoder, but=MATRICES, same_input=True),
         Rival("kmeans(k=50)", "KMeans", clusters),
-        Rival("mlaim", "KBinsDiscretizer (baseline)", bins(n_labels), but=codes),
-        Rival("caim", "KBinsDiscretizer (baseline)", bins(n_labels), but=codes),
+        Rival("mlaim", "Weka's supervised Discretize", mdl, three_labels, codes, is_java=True),
+        Rival("caim", "Weka's supervised Discretize", mdl, three_labels, codes, is_java=True),
+        Rival("mlaim", "KBinsDiscretizer, unsupervised (baseline)", bins(n_labels), but=codes),
         Rival("mddm", "PLSSVD", directions),
     ]

@@ -31,7 +31,7 @@ class Rows(NamedTuple):
 def as_rows(matrix: Any) -> Rows:
     """Unsigned indices spare the compiled loops a test for negative ones."""
     height, width = matrix.shape
-    if sparse.issparse(matrix):
+    if not isinstance(matrix, np.ndarray):
         columns = np.asarray(matrix.indices, np.int32).view(np.uint32)
         return Rows(matrix.data, columns, matrix.indptr.astype(np.uint64), width)
     return Rows(matrix.ravel(), _NO_COLUMNS, np.arange(height + 1, dtype=np.uint64) * width, width)
@@ -39,14 +39,26 @@ def as_rows(matrix: Any) -> Rows:
 
 def compact(features: Features) -> Any:
     """The matrix, stored as its share of zeros asks, so dense and sparse input take equal steps."""
-    n_filled = np.count_nonzero(features.stored != 0)
+    n_filled = int(np.count_nonzero(features.stored != 0))
     if n_filled > MAX_SPARSE_SHARE * len(features) * features.width:
         return features.dense()
     if features.is_sparse and n_filled == len(features.stored):
         return features.values
-    matrix = sparse.csr_matrix(features.values, copy=True)
-    matrix.eliminate_zeros()
-    return matrix
+    layout = _without_zeros(as_rows(features.values), n_filled)
+    return sparse.csr_matrix(layout, features.values.shape)
+
+
+@kernel
+def _without_zeros(rows: Rows, n_filled: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    values, columns = np.empty(n_filled + 1), np.empty(n_filled + 1, np.int32)
+    starts, count = np.zeros(len(rows.starts), np.int64), 0
+    for row in range(len(starts) - 1):
+        start = rows.starts[row]
+        for place in range(start, rows.starts[row + 1]):
+            values[count], columns[count] = rows.values[place], column_at(rows, start, place)
+            count += rows.values[place] != 0
+        starts[row + 1] = count
+    return values[:count], columns[:count], starts
 
 
 @kernel

@@ -7,7 +7,6 @@ out a value that fills most of its column, so that sparse data stays sparse.
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from mlplug.errors import DataError
 from mlplug.estimators import Features
@@ -16,6 +15,7 @@ from mlplug.estimators.sorting import sort_each
 from mlplug.jit import inner_kernel, kernel
 from mlplug_trees.arithmetic import tabulate_phi
 from mlplug_trees.cells import Cells, cells_of
+from mlplug_trees.counted import Counted, list_nominal
 
 # An entry of a sorted column packs three numbers into 63 bits. From the top: the rank of its
 # value, the highest rank that is too close to be cut from it, and its row.
@@ -39,20 +39,6 @@ class Sorted(NamedTuple):
     zero: np.ndarray
 
 
-class Counted(NamedTuple):
-    """The nominal columns. Every value has a slot, except each column's most usual one.
-
-    first_slot: column j has the slots from first_slot[j] up to first_slot[j + 1]: n_values - 1
-        of them, and a last one for missing values if it has any.
-    slots: those of row i are slots[starts[i]:starts[i + 1]].
-    """
-
-    n_values: np.ndarray
-    first_slot: np.ndarray
-    slots: np.ndarray
-    starts: np.ndarray
-
-
 class Table(NamedTuple):
     cells: Cells
     sorted: Sorted
@@ -71,7 +57,7 @@ def prepare(features: Features) -> Table:
     return Table(
         features.prepared(cells_of),
         _sort_numeric(features),
-        _list_nominal(features),
+        list_nominal(features),
         features.has_missing,
         tabulate_phi(len(features)),
     )
@@ -84,30 +70,55 @@ def check_size(n_rows: int) -> None:
 
 def _sort_numeric(features: Features) -> Sorted:
     X: Any = features.values
-    n_rows, numeric = len(features), features.schema.n_values == 0
-    if not numeric.any():
-        non_zero = np.zeros(features.width, np.int64)
-    elif features.is_sparse:
-        non_zero = np.bincount(X.indices[X.data != 0], minlength=features.width)
-    else:
-        non_zero = np.count_nonzero(X, axis=0)
+    rows, n_rows = as_rows(X), len(features)
+    lengths = _count_non_zero(rows, features.schema.n_values)
     # The scan of a complete column is about three times as fast for each entry.
-    is_complete = numeric & (3 * non_zero > n_rows)
-    lengths = np.where(is_complete, n_rows, non_zero * numeric)
-    starts = np.concatenate([[0], np.cumsum(lengths)])
+    complete, listed_lengths = (lengths > n_rows // 3).nonzero()[0], lengths.copy()
+    lengths[complete], listed_lengths[complete] = n_rows, 0
+    starts = np.zeros(features.width + 1, np.int64)
+    lengths.cumsum(out=starts[1:])
     result = Sorted(np.empty(starts[-1], np.int64), starts, np.zeros(features.width, np.int64))
 
-    if (columns := np.flatnonzero(is_complete)).size:
-        block = np.ascontiguousarray(
-            X[:, columns].toarray().T if features.is_sparse else X.T[columns]
-        )
-        _rank(result, columns, *(part.ravel() for part in sort_each(block)))
-    if (columns := np.flatnonzero(~is_complete & (lengths > 0))).size:
-        listed = sparse.coo_matrix(X[:, columns])
-        listed.eliminate_zeros()
-        order = np.lexsort((listed.data, listed.col))
-        _rank(result, columns, listed.data[order], listed.row[order].astype(np.int64))
+    if complete.size:
+        block = X[:, complete].toarray().T if features.is_sparse else X.T[complete]
+        values, places = sort_each(np.ascontiguousarray(block))
+        _rank(result, complete, values.ravel(), places.ravel())
+    if (listed := listed_lengths.nonzero()[0]).size:
+        values, places = _list_non_zero(rows, listed_lengths)
+        order = np.lexsort((values, listed.repeat(lengths[listed])))
+        _rank(result, listed, values[order], places[order])
     return result
+
+
+@kernel
+def _count_non_zero(rows: Rows, n_values: np.ndarray) -> np.ndarray:
+    """For each numeric column; 0 for a nominal one."""
+    counts = np.zeros(rows.width, np.int64)
+    if n_values.all():
+        return counts
+    for row in range(len(rows.starts) - 1):
+        start = rows.starts[row]
+        for place in range(start, rows.starts[row + 1]):
+            column = column_at(rows, start, place)
+            counts[column] += (rows.values[place] != 0) & (n_values[column] == 0)
+    return counts
+
+
+@kernel
+def _list_non_zero(rows: Rows, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The values and the rows, column after column, of the columns that have a length."""
+    cursors, total = np.empty(rows.width, np.int64), 0
+    for j in range(rows.width):
+        cursors[j], total = total, total + lengths[j]
+    values, places = np.empty(total), np.empty(total, np.int64)
+    for row in range(len(rows.starts) - 1):
+        start = rows.starts[row]
+        for place in range(start, rows.starts[row + 1]):
+            column = column_at(rows, start, place)
+            if rows.values[place] != 0 and lengths[column]:
+                values[cursors[column]], places[cursors[column]] = rows.values[place], row
+                cursors[column] += 1
+    return values, places
 
 
 @kernel
@@ -142,39 +153,3 @@ def _rank(result: Sorted, columns: np.ndarray, values: np.ndarray, rows: np.ndar
 @inner_kernel
 def _ranked_value(values: np.ndarray, zero_rank: int, rank: int) -> float:
     return 0.0 if rank == zero_rank else values[rank - (rank > zero_rank)]
-
-
-def _list_nominal(features: Features) -> Counted:
-    n_values, usual = features.schema.n_values, np.zeros(features.width)
-    if not n_values.any():
-        nothing = np.zeros(features.width + 1, np.int64), np.empty(0, np.uint32)
-        return Counted(n_values, *nothing, np.zeros(len(features) + 1, np.int64))
-    if not features.is_sparse:
-        # The median of a few rows finds a dominant value. A wrong guess costs only time.
-        few = np.sort(features.stored[:: len(features) // 15 + 1], axis=0)
-        usual = np.fmax(few[len(few) // 2], 0)
-    return _count_slots(as_rows(features.values), n_values, usual)
-
-
-@kernel
-def _count_slots(rows: Rows, n_values: np.ndarray, usual: np.ndarray) -> Counted:
-    # Slots are numbered once it is known which columns have missing values.
-    columns, slots = np.empty(len(rows.values), np.uint32), np.empty(len(rows.values), np.uint32)
-    starts, count = np.zeros(len(rows.starts), np.int64), 0
-    has_missing, first_slot = np.zeros(rows.width, np.bool_), np.zeros(rows.width + 1, np.int64)
-    for row in range(len(starts) - 1):
-        start = rows.starts[row]
-        for place in range(start, rows.starts[row + 1]):
-            column, code = column_at(rows, start, place), rows.values[place]
-            if code == usual[column] or not n_values[column]:
-                continue
-            if np.isnan(code):
-                code, has_missing[column] = n_values[column], True
-            columns[count], slots[count] = column, code - (code > usual[column])
-            count += 1
-        starts[row + 1] = count
-    for j in range(rows.width):
-        first_slot[j + 1] = first_slot[j] + max(n_values[j] - 1, 0) + has_missing[j]
-    for i in range(count):
-        slots[i] += first_slot[columns[i]]
-    return Counted(n_values, first_slot, slots[:count].copy(), starts)

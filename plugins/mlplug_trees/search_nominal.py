@@ -6,8 +6,8 @@ import numpy as np
 
 from mlplug.jit import inner_kernel, kernel
 from mlplug_trees.arithmetic import EPS, FIXED_ONE, gain_ratio, phi
+from mlplug_trees.counted import Counted
 from mlplug_trees.node_view import NodeView, Tables
-from mlplug_trees.prepare import Counted
 from mlplug_trees.sample import Sample
 
 

@@ -38,7 +38,8 @@ class Points:
         self.values = shifted(values, self.origin)
         self.norms = norms_of(self.values)
         self.gram = None
-        if len(self.norms) <= min(MAX_GRAM_ROWS, 40 * n_centres):
+        rows_a_centre = 40 if values.shape[1] >= 128 else 25  # Narrow rows are cheap to multiply.
+        if len(self.norms) <= min(MAX_GRAM_ROWS, rows_a_centre * n_centres):
             self.gram = inner_products(self.values, transposed(self.values))
 
     def cluster(

@@ -58,6 +58,8 @@ def measure(name: str) -> Iterator[tuple[object, ...]]:
             return seconds(run, time.perf_counter, budget=3, warm_up=warm_up)
 
         for own, peer in PAIRS.items():
+            if name == "sparse" and own.startswith("compare"):
+                continue  # MEKA would need as long again as for `fit`: about nine minutes.
             own = own.format(labels=-data.Y.shape[1])
             ours = wall(sys.executable, "-m", "mlplug", *own.split(), warm_up=True)
             theirs = wall(*java, *peer.split(), warm_up=False)

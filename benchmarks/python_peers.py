@@ -100,7 +100,7 @@ def methods(data: mlplug.Dataset) -> list[Rival]:
         Rival("ecc(members=3)", "bagged ClassifierChains", Bag(chain, 3, 1)),
         Rival("eps(members=3)", "bagged trees on the sets", Bag(lambda _: Powerset(), 3, 0.66)),
         Rival("rakel", "scikit-multilearn-ng's RakelO", rakel(n_labels)),
-        Rival("eme", "its trees, with no search", plain.EverySubset(), but=MANY_LABELS),
+        Rival("eme", "only its trees (baseline)", plain.EverySubset(), but=MANY_LABELS),
         Rival("mls(folds=3)", "stacked trees", plain.Stack()),
         Rival("homer", "a tree for each label (baseline)", each(TREE)),
         Rival("threshold(base=br, folds=3)", "trees, and the best of 9 cuts", plain.BestCut()),

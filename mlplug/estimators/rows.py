@@ -110,8 +110,10 @@ def inner(left: np.ndarray, right: np.ndarray) -> float:
 
 @inner_kernel(fastmath=VECTORISED)
 def add_to(vector: np.ndarray, factor: float, other: np.ndarray) -> None:
+    """vector += factor · other, in the vector's own precision."""
+    own = vector.dtype.type(factor)
     for j in range(len(vector)):
-        vector[j] += factor * other[j]
+        vector[j] += own * other[j]
 
 
 @kernel

@@ -86,8 +86,8 @@ class GramSpace(Space):
         if len(self.sums) != (k := len(changed)):
             self.sums, self.summed = np.zeros((k, len(self.gram))), np.full(len(groups), -1)
             self.products = np.empty((k, len(groups)))
-        state = self.summed, self.sums, self.products
-        yield Means(self.products, steps.update_products(self.gram, self.rows, groups, *state))
+        state = groups, changed, self.summed, self.sums, self.products
+        yield Means(self.products, steps.update_products(self.gram, self.rows, *state))
 
 
 class RowSpace(Space):

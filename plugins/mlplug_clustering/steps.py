@@ -79,6 +79,7 @@ def move(choice: Choice, norms: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Move points to their nearest mean, but never a group's last one. Marks the changed groups."""
     (groups, own, nearest, to_beat), changed = choice, np.zeros(len(sizes), np.bool_)
     for i in range(len(groups)):
+        # `to_beat` is already one margin below the best offer.
         gains = to_beat[i] < _clearly_below(_clearly_below(own[i], norms[i]), norms[i])
         if gains and sizes[groups[i]] > 1:
             sizes[groups[i]] -= 1
@@ -115,24 +116,24 @@ def update_products(
     gram: np.ndarray,
     rows: np.ndarray,
     groups: np.ndarray,
+    changed: np.ndarray,
     summed: np.ndarray,
     sums: np.ndarray,
     products: np.ndarray,
 ) -> np.ndarray:
-    """Set each mean's inner product with each point. Returns the means' squared norms.
+    """Set the changed means' inner products with the points. Returns all means' squared norms.
 
     `sums` adds up the Gram rows of each of the groups in `summed`. All are brought up to date,
     which touches only the points that moved.
     """
-    sizes, norms, changed = np.zeros(len(sums)), np.zeros(len(sums)), np.zeros(len(sums), np.bool_)
+    sizes, norms = np.zeros(len(sums)), np.zeros(len(sums))
     for i in range(len(rows)):
         sizes[groups[i]] += 1
         if groups[i] != summed[i]:
             add_to(sums[groups[i]], 1.0, gram[rows[i]])
             if summed[i] >= 0:
                 add_to(sums[summed[i]], -1.0, gram[rows[i]])
-                changed[summed[i]] = True
-            summed[i], changed[groups[i]] = groups[i], True
+            summed[i] = groups[i]
     for group in range(len(sums)):
         if changed[group]:
             share = 1 / sizes[group]

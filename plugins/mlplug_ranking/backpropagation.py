@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlplug.estimators.rows import VECTORISED, Rows
+from mlplug.estimators.rows import VECTORISED, Rows, add_to
 from mlplug.jit import inner_kernel, kernel
 
 BLOCK_ROWS = 16
@@ -40,10 +40,10 @@ def sparse_epoch(rows: Rows, relevant: np.ndarray, order: np.ndarray, network: N
     for row in order:
         hidden[:] = 0
         for cell in range(rows.starts[row], rows.starts[row + 1]):
-            _add(hidden, rows.values[cell], first[rows.columns[cell]])
+            add_to(hidden, rows.values[cell], first[rows.columns[cell]])
         _learn_output_layer(network, signals, relevant[row], scale)
         for cell in range(rows.starts[row], rows.starts[row + 1]):
-            _add(first[rows.columns[cell]], -rows.values[cell], blame)
+            add_to(first[rows.columns[cell]], -rows.values[cell], blame)
         scale = _settled(network, scale * network.decay, SMALLEST_SCALE)
     _settled(network, scale, np.inf)
 
@@ -60,7 +60,7 @@ def dense_epoch(X: np.ndarray, relevant: np.ndarray, order: np.ndarray, network:
         members = order[start : start + BLOCK_ROWS]
         block = np.zeros((len(members), X.shape[1]), X.dtype)
         for i, row in enumerate(members):
-            _add(block[i], 1, X[row])
+            add_to(block[i], 1, X[row])
         sums, overlaps = block @ first, block @ block.T
         for i, row in enumerate(members):
             for unit in range(len(hidden)):
@@ -69,9 +69,9 @@ def dense_epoch(X: np.ndarray, relevant: np.ndarray, order: np.ndarray, network:
             for unit in range(len(hidden)):
                 sums[i, unit] = blame[unit]
             for later in range(i + 1, len(members)):
-                _add(sums[later], -overlaps[i, later], blame)
+                add_to(sums[later], -overlaps[i, later], blame)
             scale *= network.decay
-        _add(first.ravel(), -1, np.dot(block.T, sums, change).ravel())
+        add_to(first.ravel(), -1, np.dot(block.T, sums, change).ravel())
         scale = _settled(network, scale, SMALLEST_SCALE)
     _settled(network, scale, np.inf)
 
@@ -110,8 +110,8 @@ def _learn_output_layer(
     blame[:] = 0
     for label in range(len(second)):
         slope = factors[label] * (-off if relevant[label] else on) * (1 - outputs[label] ** 2)
-        _add(blame, step * slope, second[label])
-        _add(second[label], -step * slope, hidden)
+        add_to(blame, step * slope, second[label])
+        add_to(second[label], -step * slope, hidden)
     for unit in range(len(hidden)):
         blame[unit] *= scale * (1 - hidden[unit] * hidden[unit])
 
@@ -129,14 +129,6 @@ def _tanh(x: float) -> float:
     for _ in range(4):
         above, below = 2 * above * below, above * above + below * below
     return above / below
-
-
-@inner_kernel(fastmath={"contract"})
-def _add(vector: np.ndarray, factor: float, other: np.ndarray) -> None:
-    """vector += factor · other, in the vector's own precision."""
-    own = vector.dtype.type(factor)
-    for j in range(len(vector)):
-        vector[j] += own * other[j]
 
 
 @inner_kernel
